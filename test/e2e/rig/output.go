@@ -1,0 +1,45 @@
+package rig
+
+import (
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+)
+
+const tailLines = 60
+
+// Output collects what a process prints, and may be read while it runs.
+type Output struct {
+	mu   sync.Mutex
+	text strings.Builder
+}
+
+func (o *Output) Write(p []byte) (int, error) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	return o.text.Write(p)
+}
+
+// Lines returns the lines that are complete so far.
+func (o *Output) Lines() []string {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	text := o.text.String()
+	return slices.Collect(strings.Lines(text[:strings.LastIndexByte(text, '\n')+1]))
+}
+
+// Tail returns the last lines.
+func (o *Output) Tail() string {
+	lines := o.Lines()
+	return strings.Join(lines[max(0, len(lines)-tailLines):], "")
+}
+
+// ShowOnFailure logs the last lines when t ends, if it has failed.
+func (o *Output) ShowOnFailure(t testing.TB, title string) {
+	t.Cleanup(func() {
+		if tail := o.Tail(); t.Failed() && tail != "" {
+			t.Logf("%s:\n%s", title, tail)
+		}
+	})
+}
