@@ -1,0 +1,106 @@
+package proxy
+
+import (
+	"github.com/twmb/franz-go/pkg/kmsg"
+)
+
+// A call is one request being served. Its handler does one of three things
+// with it: forward it, reply to it, or ask the broker first and then reply.
+// Returning an error closes the connection.
+type call struct {
+	*session
+	header
+	rules      *activeRules // one set for the whole request
+	autoCreate bool
+}
+
+// decoded adapts a handler that takes its request as kmsg decodes it.
+func decoded[R kmsg.Request](handle func(*call, R) error) func(*call, *frame) error {
+	return func(c *call, f *frame) error {
+		body := f.parts[0][c.bodyAt:]
+		if len(f.parts) > 1 {
+			body = f.appendTo(make([]byte, 0, c.size-c.bodyAt), c.bodyAt, c.size)
+			c.releaseFrame()
+		}
+		if len(body) > bufferSize/16 {
+			// Decoded it is many times larger, so it waits for its turn as it is.
+			if err := c.settle(); err != nil {
+				return err
+			}
+		}
+		req, err := decodeRequest(c.header, body, c.limits)
+		if err != nil {
+			return err
+		}
+		return handle(c, req.(R))
+	}
+}
+
+func (c *call) checkSize() error {
+	limit, setting := c.limits.RequestBytes, "limits.request_bytes"
+	if c.key == kmsg.Produce.Int16() {
+		limit, setting = c.limits.ProduceBytes, "limits.produce_bytes"
+	}
+	if size := c.size - sizeLen; size > limit {
+		return tooLarge("a "+kmsg.NameForKey(c.key)+" request", size, limit, setting)
+	}
+	return nil
+}
+
+// forward sends req upstream, and has the response streamed back unread.
+func (c *call) forward(req kmsg.Request) error { return c.send(req, nil) }
+
+func (c *call) send(req kmsg.Request, intercept func(*pipe, int) error) error {
+	data, err := encodeRequest(c.formatter, req, c.correlation)
+	if err != nil {
+		return err
+	}
+	if err := c.expect(expectation{c.correlation, intercept}); err != nil {
+		return err
+	}
+	return c.requests.insert(data)
+}
+
+// ask sends req upstream and returns the response, which the client does not see.
+func (c *call) ask(req kmsg.Request) (kmsg.Response, error) {
+	return c.answerTo(req, func(intercept func(*pipe, int) error) error { return c.send(req, intercept) })
+}
+
+// answerTo is ask for a request that the caller sends in its own way.
+func (c *call) answerTo(req kmsg.Request, send func(intercept func(*pipe, int) error) error) (kmsg.Response, error) {
+	var data []byte
+	err := send(func(responses *pipe, size int) (err error) {
+		data, err = takeResponse(responses, size)
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	if err := c.settle(); err != nil {
+		return nil, err
+	}
+	c.login.answered(req.Key())
+	return decodeResponse(req, data)
+}
+
+// ask gives the response of an asker its type.
+func ask[R kmsg.Response](asker func(kmsg.Request) (kmsg.Response, error), req kmsg.Request) (R, error) {
+	resp, err := asker(req)
+	typed, _ := resp.(R) // nil along with an error
+	return typed, err
+}
+
+// reply answers the client, after all earlier responses.
+func (c *call) reply(resp kmsg.Response) error {
+	data, err := encodeResponse(resp, c.correlation)
+	if err != nil {
+		return err
+	}
+	if err := c.confirmLogin(); err != nil {
+		return err
+	}
+	if err := c.settle(); err != nil {
+		return err
+	}
+	return c.client.write(data)
+}

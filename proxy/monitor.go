@@ -1,0 +1,94 @@
+package proxy
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/twmb/franz-go/pkg/kmsg"
+	"go.uber.org/zap"
+)
+
+const (
+	minProbeDelay = 250 * time.Millisecond
+	maxRetryDelay = 5 * time.Second
+)
+
+// monitor waits for the cluster, and then keeps the brokers' ports and
+// addresses current even while no client asks for Metadata.
+func (s *Server) monitor(ctx context.Context) {
+	retryDelay := minProbeDelay
+	for {
+		err := s.probe(ctx)
+		if ctx.Err() != nil {
+			return
+		}
+		delay, wasUp := s.config.ProbeInterval, s.kafkaUp.Swap(err == nil)
+		switch {
+		case err != nil:
+			delay, retryDelay = min(delay, retryDelay), min(2*retryDelay, maxRetryDelay)
+			s.counters.countFault(err)
+			s.log.Warn("waiting for Kafka", zap.Error(err), zap.Duration("retry_in", delay))
+		case !wasUp:
+			retryDelay = minProbeDelay
+			s.log.Info("connected to Kafka", zap.Int("brokers", len(s.brokers.addresses())))
+			s.markReady()
+		}
+		if !s.awaitNextProbe(ctx, delay, err == nil) {
+			return
+		}
+	}
+}
+
+// awaitNextProbe lets probeSoon shorten the wait, but not a back-off, which
+// failing clients would otherwise cancel all the time.
+func (s *Server) awaitNextProbe(ctx context.Context, delay time.Duration, mayShorten bool) bool {
+	early := s.probeWanted
+	if !mayShorten {
+		early = nil
+	}
+	for due := time.After(delay); ; {
+		select {
+		case <-due:
+			return true
+		case <-early:
+			due, early = time.After(minProbeDelay), nil
+		case <-ctx.Done():
+			return false
+		}
+	}
+}
+
+func (s *Server) probeSoon() {
+	select {
+	case s.probeWanted <- struct{}{}:
+	default:
+	}
+}
+
+// probe connects anew each time, so it also finds out about expired credentials.
+func (s *Server) probe(ctx context.Context) error {
+	conn, err := firstToOpen(ctx, s.bootstrapAddresses(), func(ctx context.Context, address string) (*brokerConn, error) {
+		return s.open(ctx, address, s.discover)
+	})
+	if err == nil {
+		conn.close()
+	}
+	return err
+}
+
+func (s *Server) discover(ctx context.Context, b *brokerConn) error {
+	if err := s.introduce(ctx, b); err != nil || s.config.PassthroughSASL {
+		return err // without credentials the proxy can learn no more
+	}
+	resp, err := ask[*kmsg.MetadataResponse](b.ask, lookupRequest())
+	switch {
+	case isFault(err, disconnected) && s.config.SASL == nil:
+		return fmt.Errorf("%w; it seems to expect a login: set kafka.sasl.mechanism", err)
+	case err != nil:
+		return err
+	case len(resp.Brokers) == 0:
+		return brokerFault(dialFailed, "the cluster lists no brokers yet")
+	}
+	return s.rewriteBrokers(resp)
+}
