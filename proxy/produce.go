@@ -30,7 +30,8 @@ func (c *call) produce(f *frame) error {
 	var cuts []stretch
 	var refusals []kmsg.ProduceResponseTopic
 	for range w.topics {
-		from, name := w.at, w.text()
+		from := w.at
+		name := w.text()
 		if !w.transactional && (c.countKnownUse(name) || c.admit(string(name))) {
 			w.skipPartitions(nil)
 			continue
