@@ -16,8 +16,6 @@ const (
 	anyBroker int32 = -1
 	// headStart is how long one broker is tried alone before the next joins in.
 	headStart = 500 * time.Millisecond
-
-	maybeTLS = "if it expects TLS, set kafka.tls.enabled to true"
 )
 
 var ownFormatter = kmsg.NewRequestFormatter(kmsg.FormatterClientID("topicgate"))
@@ -140,7 +138,7 @@ func (s *Server) introduce(ctx context.Context, b *brokerConn) error {
 			"check kafka.tls.cert_file and kafka.tls.key_file (%w)", op)
 	}
 	if isFault(err, disconnected) {
-		return fmt.Errorf("%w; %s, and if it expects a client certificate, kafka.tls.cert_file", err, maybeTLS)
+		return fmt.Errorf("%w; if it expects TLS, set kafka.tls.enabled to true, and if a client certificate, kafka.tls.cert_file", err)
 	}
 	if err != nil {
 		return err

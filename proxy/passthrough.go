@@ -1,8 +1,6 @@
 package proxy
 
 import (
-	"errors"
-
 	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kmsg"
 )
@@ -80,13 +78,4 @@ func (c *call) refuseLogin(resp kmsg.Response) error {
 	}
 	return clientFault(loginFailed, "the client tries SASL, but kafka.sasl.mechanism is not passthrough: "+
 		"set that, or turn SASL off in the client (Milvus: kafka.securityProtocol PLAINTEXT, and no saslUsername)")
-}
-
-// explainBrokerClose adds the likely causes where a broker hangs up on a
-// connection without having answered anything but a login.
-func (s *session) explainBrokerClose(err error) error {
-	if f, ok := errors.AsType[*fault](err); ok && f.kind == disconnected && s.server.config.PassthroughSASL && !s.server.kafkaUp.Load() {
-		return brokerFault(disconnected, "%w; %s", err, maybeTLS)
-	}
-	return err
 }

@@ -76,7 +76,7 @@ func (s *session) relayResponses() {
 	if isFault(err, disconnected) && s.unanswered.Load() == 0 {
 		err = errIdleClose
 	}
-	s.end(s.explainBrokerClose(err))
+	s.end(err)
 	s.requests.stop()
 }
 

@@ -133,7 +133,7 @@ func (s *session) abort(cause error) {
 
 // close delivers what was admitted before cause, and then hangs up.
 func (s *session) close(cause error) {
-	if s.ctx.Err() != nil {
+	if _, own := errors.AsType[*fault](cause); s.ctx.Err() != nil && (!own || isFault(cause, disconnected)) {
 		cause = context.Cause(s.ctx) // the request loop only saw the effect
 	}
 	s.report(cause)

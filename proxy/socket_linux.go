@@ -1,6 +1,7 @@
 package proxy
 
 import (
+	"errors"
 	"io"
 	"net"
 	"os"
@@ -44,7 +45,7 @@ func (s *socket) readIdle(conn net.Conn) (*buffer, int, error) {
 func (s *socket) tryRead(fd uintptr) (done bool) {
 	buf := newBuffer()
 	n, err := syscall.Read(int(fd), buf[:])
-	for err == syscall.EINTR {
+	for errors.Is(err, syscall.EINTR) {
 		n, err = syscall.Read(int(fd), buf[:])
 	}
 	if n > 0 {
@@ -52,10 +53,10 @@ func (s *socket) tryRead(fd uintptr) (done bool) {
 		return true
 	}
 	buf.release()
-	switch err {
-	case syscall.EAGAIN:
+	switch {
+	case errors.Is(err, syscall.EAGAIN):
 		return false
-	case nil:
+	case err == nil:
 		s.n, s.err = 0, io.EOF
 	default:
 		s.n, s.err = 0, os.NewSyscallError("read", err)
