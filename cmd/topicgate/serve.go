@@ -3,7 +3,6 @@ package main
 import (
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"os/signal"
 	"syscall"
@@ -50,7 +49,7 @@ func serve(cmd *cobra.Command, _ []string) error {
 	if err = errors.Join(err, cfg.CheckServing()); err != nil {
 		return badInput(err)
 	}
-	var auditSink io.Writer = cmd.OutOrStdout()
+	auditSink := cmd.OutOrStdout()
 	if cfg.Audit.Path != config.Stdout {
 		if auditSink, err = audit.OpenFile(cfg.Audit.Path); err != nil {
 			return badInput(fmt.Errorf("audit.path is %q: expected stdout or a file that can be written (%w)", cfg.Audit.Path, err))

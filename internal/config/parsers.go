@@ -110,10 +110,10 @@ func boolean(into *bool) parser {
 	})
 }
 
-func number(into *int, least, most int) parser {
+func number(into *int, most int) parser {
 	return trimmed(func(text string) (err error) {
-		if *into, err = strconv.Atoi(text); err != nil || *into < least || *into > most {
-			return fmt.Errorf("a whole number from %d to %d", least, most)
+		if *into, err = strconv.Atoi(text); err != nil || *into < 1 || *into > most {
+			return fmt.Errorf("a whole number from 1 to %d", most)
 		}
 		if len(text) > 1 && text[0] == '0' {
 			return errors.New("a number without a leading zero, which YAML and Milvus read as octal")
@@ -122,7 +122,7 @@ func number(into *int, least, most int) parser {
 	})
 }
 
-func count(into *int) parser { return number(into, 1, 1<<20) }
+func count(into *int) parser { return number(into, 1<<20) }
 
 func duration(into *time.Duration) parser {
 	return trimmed(func(text string) (err error) {

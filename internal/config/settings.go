@@ -24,7 +24,7 @@ func (c *Config) settings() []Setting {
 
 	return []Setting{
 		flag("listen", row("listen.address", proxy.DefaultAddress, listenAddress(&c.Listen.Address), "address to give Milvus as its kafka.brokerList")),
-		row("listen.broker_port_base", itoa(proxy.DefaultBrokerPortBase), number(&c.Listen.BrokerPortBase, 1, 65535), "broker N is served on this port plus N"),
+		row("listen.broker_port_base", itoa(proxy.DefaultBrokerPortBase), number(&c.Listen.BrokerPortBase, 65535), "broker N is served on this port plus N"),
 		row("listen.broker_ports", "", brokerPorts(&c.Listen.BrokerPorts), "ports for single brokers, in place of that rule"),
 		row("listen.advertised_host", "", host(&c.Listen.AdvertisedHost), "host that clients are told to dial; by default that of listen.address"),
 		row("listen.lend_credentials", "false", boolean(&c.Listen.LendCredentials), "serve beyond loopback although topicgate holds credentials"),
@@ -54,7 +54,7 @@ func (c *Config) settings() []Setting {
 
 		flag("milvus-version", row(policy.SettingVersion, "", version(&scheme.Version), "Milvus release, such as 2.5, to admit only the topics that it uses")),
 		flag("cluster", row(policy.SettingCluster, shipped.Cluster, text(&scheme.Cluster), "Milvus's msgChannel.chanNamePrefix.cluster")),
-		flag("dml-channels", row(policy.SettingDMLChannels, itoa(shipped.DMLChannels), number(&scheme.DMLChannels, 1, policy.MaxDMLChannels), "Milvus's rootCoord.dmlChannelNum")),
+		flag("dml-channels", row(policy.SettingDMLChannels, itoa(shipped.DMLChannels), number(&scheme.DMLChannels, policy.MaxDMLChannels), "Milvus's rootCoord.dmlChannelNum")),
 		row(policy.SettingDMLName, shipped.DMLName, text(&scheme.DMLName), "Milvus's msgChannel.chanNamePrefix.rootCoordDml"),
 		row(policy.SettingDeltaName, shipped.DeltaName, text(&scheme.DeltaName), "Milvus's msgChannel.chanNamePrefix.rootCoordDelta"),
 		row(policy.SettingTimeTickName, shipped.TimeTickName, text(&scheme.TimeTickName), "Milvus's msgChannel.chanNamePrefix.dataCoordTimeTick"),
@@ -87,7 +87,7 @@ func (c *Config) settings() []Setting {
 		row("limits.topics", itoa(limit.Topics), count(&limits.Topics), "topics in one request"),
 		row("limits.partitions", itoa(limit.Partitions), count(&limits.Partitions), "partitions and other list entries in one request"),
 		row("limits.connections", itoa(limit.Connections), count(&limits.Connections), "client connections"),
-		row("limits.in_flight", itoa(limit.InFlight), number(&limits.InFlight, 1, 65536), "unanswered requests on one connection; further ones wait"),
+		row("limits.in_flight", itoa(limit.InFlight), number(&limits.InFlight, 65536), "unanswered requests on one connection; further ones wait"),
 		row("limits.broker_listeners", itoa(limit.BrokerListeners), count(&limits.BrokerListeners), "brokers that get a port"),
 		row("limits.dial_timeout", limit.DialTimeout.String(), interval(&limits.DialTimeout), "time to connect to a broker, TLS included"),
 		row("limits.login_timeout", limit.LoginTimeout.String(), interval(&limits.LoginTimeout), "time to log in to a broker"),
