@@ -9,6 +9,9 @@ import (
 // MaxDMLChannels bounds Scheme.DMLChannels.
 const MaxDMLChannels = 16384
 
+// reservedByMilvus makes Milvus panic wherever it is in a generated name.
+const reservedByMilvus = "-partition-"
+
 // Scheme holds the Milvus settings that topic names are made from.
 type Scheme struct {
 	// Version narrows the scheme to the topics that a release uses.
@@ -132,8 +135,8 @@ func (s Scheme) topics() []Topic {
 
 // validate refuses what Milvus would panic on and what Kafka would not name a topic.
 func (s Scheme) validate() error {
-	if s.Cluster == "" || strings.Contains(s.Cluster, "-partition-") {
-		return &SettingError{SettingCluster, s.Cluster, `a prefix that is not empty and does not hold "-partition-"`}
+	if s.Cluster == "" || strings.Contains(s.Cluster+"-", reservedByMilvus) {
+		return &SettingError{SettingCluster, s.Cluster, `a prefix that is not empty and puts no "-partition-" in a name`}
 	}
 	if err := checkName(SettingCluster, s.Cluster, s.Cluster+"-"+DefaultScheme().DMLName); err != nil {
 		return err
@@ -142,8 +145,8 @@ func (s Scheme) validate() error {
 		return &SettingError{SettingDMLChannels, strconv.Itoa(s.DMLChannels), fmt.Sprintf("a number from 1 to %d", MaxDMLChannels)}
 	}
 	for _, f := range s.families() {
-		if f.subName == "" {
-			return &SettingError{f.setting, "", "a sub-name that is not empty"}
+		if f.subName == "" || strings.Contains("-"+f.subName, reservedByMilvus) {
+			return &SettingError{f.setting, f.subName, `a sub-name that is not empty and puts no "-partition-" in a name`}
 		}
 		if err := checkName(f.setting, f.subName, s.name(f, s.DMLChannels-1)); err != nil && f.used {
 			return err
