@@ -14,6 +14,7 @@ import (
 	"github.com/spf13/viper"
 	"go.uber.org/zap/zapcore"
 
+	"github.com/topicgate/topicgate/internal/milvus"
 	"github.com/topicgate/topicgate/internal/upstream"
 	"github.com/topicgate/topicgate/policy"
 	"github.com/topicgate/topicgate/proxy"
@@ -54,10 +55,12 @@ type Config struct {
 	ReloadInterval time.Duration
 
 	// Warnings are about things that were ignored.
-	Warnings []string
+	Warnings      []string
+	Disagreements []Disagreement
 
-	policy policy.Rules
-	values map[string]Value
+	policy       policy.Rules    // topicgate's own settings alone
+	milvusStates []milvus.Values // since the start, the current one last
+	values       map[string]Value
 }
 
 // Value is one setting as it was given.
@@ -71,15 +74,50 @@ type Value struct {
 type Sources struct {
 	File  string
 	Flags *pflag.FlagSet
-	// ReadFile defaults to the package's own.
+	// ReadFile, if set, stands in for the disk.
 	ReadFile func(path string) ([]byte, error)
 }
 
-// Load reads and checks the settings, and compiles the policy.
-func Load(from Sources) (*Config, error) {
-	if from.ReadFile == nil {
-		from.ReadFile = ReadFile
+func (s Sources) withDefaults() Sources {
+	if s.ReadFile == nil {
+		s.ReadFile = readFile
 	}
+	return s
+}
+
+// Load reads and checks the settings, and compiles the policy.
+func Load(from Sources) (*Config, error) { return load(from.withDefaults(), nil) }
+
+func load(from Sources, running *Config) (*Config, error) {
+	c, err := parse(from)
+	if err != nil {
+		return nil, err
+	}
+	if err := errors.Join(c.checkTogether(), c.compile(from, running)); err != nil {
+		return nil, err
+	}
+	return c, nil
+}
+
+// AdminAddress reads that one setting, and does without a file that it cannot
+// read. A health check must not fail on a bad edit, which the running sidecar
+// refuses and survives.
+func AdminAddress(from Sources) (address string, warning, err error) {
+	c, fileErr := parse(from.withDefaults())
+	if c == nil {
+		warning, from.File = fileErr, ""
+		if c, err = parse(from); c == nil {
+			return "", warning, err
+		}
+	}
+	if c.Admin.Address == "" {
+		return "", warning, c.invalid("admin.address", "the address of the sidecar's probes, such as :9464")
+	}
+	return c.Admin.Address, warning, nil
+}
+
+// parse reads each setting by itself. Beside an error it returns the good ones, if it can.
+func parse(from Sources) (*Config, error) {
 	c := &Config{values: map[string]Value{}}
 	settings := c.settings()
 	v, err := layer(settings, from)
@@ -95,14 +133,8 @@ func Load(from Sources) (*Config, error) {
 			problems = append(problems, c.invalid(s.Key, err.Error()))
 		}
 	}
-	if len(problems) == 0 {
-		problems = append(problems, c.checkTogether(), c.compile())
-	}
 	c.warnOfUnknownVariables(settings)
-	if err := errors.Join(problems...); err != nil {
-		return nil, err
-	}
-	return c, nil
+	return c, errors.Join(problems...)
 }
 
 // layer gives viper only text and lists of text, so that it has nothing to
@@ -142,14 +174,6 @@ func asList(value any) []string {
 		return []string{text}
 	}
 	return nil
-}
-
-func (c *Config) compile() (err error) {
-	c.Rules.Policy, err = policy.New(c.policy)
-	if bad, ok := errors.AsType[*policy.SettingError](err); ok {
-		return invalid(Value{bad.Setting, bad.Value, c.values[bad.Setting].Source}, bad.Expected)
-	}
-	return err
 }
 
 func (c *Config) invalid(key, expected string) error { return invalid(c.values[key], expected) }
@@ -194,5 +218,5 @@ func Defaults() (*Config, error) {
 			return nil, err
 		}
 	}
-	return c, c.compile()
+	return c, c.compile(Sources{}, nil)
 }

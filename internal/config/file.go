@@ -15,8 +15,8 @@ import (
 
 const maxFileSize = 1 << 20
 
-// ReadFile reads a settings file, and refuses one that is too large to be that.
-func ReadFile(path string) ([]byte, error) {
+// readFile refuses a file that is too large to hold settings.
+func readFile(path string) ([]byte, error) {
 	file, err := os.Open(path)
 	if err != nil {
 		return nil, err
@@ -26,7 +26,10 @@ func ReadFile(path string) ([]byte, error) {
 	if len(data) > maxFileSize {
 		return nil, fmt.Errorf("%s is larger than %s: is it the right file?", path, showSize(maxFileSize))
 	}
-	return data, err
+	if err != nil {
+		return nil, err
+	}
+	return data, nil
 }
 
 // A fileReader turns YAML into a tree of known keys, with text as it was typed.

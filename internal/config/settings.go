@@ -52,6 +52,7 @@ func (c *Config) settings() []Setting {
 		row("kafka.sasl.oauth.ca_file", "", text(&oauth.CAFile), "PEM certificates to trust for the token endpoint in place of the system's"),
 		row("kafka.sasl.oauth.extensions", "", pairs(&oauth.Extensions), "SASL extensions, each as name=value"),
 
+		flag("milvus-config", row("milvus.config_files", "", list(&c.MilvusFiles), "Milvus's own YAML files, later ones winning")),
 		flag("milvus-version", row(policy.SettingVersion, "", version(&scheme.Version), "Milvus release, such as 2.5, to admit only the topics that it uses")),
 		flag("cluster", row(policy.SettingCluster, shipped.Cluster, text(&scheme.Cluster), "Milvus's msgChannel.chanNamePrefix.cluster")),
 		flag("dml-channels", row(policy.SettingDMLChannels, itoa(shipped.DMLChannels), number(&scheme.DMLChannels, policy.MaxDMLChannels), "Milvus's rootCoord.dmlChannelNum")),
