@@ -56,7 +56,7 @@ Exit codes: 0 success, 1 runtime failure, 2 bad usage or settings, 3 a finding.`
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.AddCommand(serveCommand(), demoCommand(), versionCommand())
+	root.AddCommand(serveCommand(), demoCommand(), waitCommand(), versionCommand())
 	root.SetArgs(args)
 	root.SetIn(stdin)
 	root.SetOut(stdout)
@@ -84,16 +84,20 @@ func tell(stderr io.Writer, message string) {
 }
 
 // policyFlags are the settings that every command with a policy takes as flags.
-var policyFlags = []string{"milvus.version", "milvus.cluster", "milvus.dml_channels"}
+var policyFlags = []string{"milvus.config_files", "milvus.version", "milvus.cluster", "milvus.dml_channels"}
 
 // takesSettings gives a command --config, the policy's flags and those of further keys.
 func takesSettings(cmd *cobra.Command, keys ...string) *cobra.Command {
-	cmd.Flags().StringP("config", "c", "", "YAML file of settings (or "+config.EnvFile+")")
+	addConfigFlag(cmd)
 	config.AddFlags(cmd.Flags(), append(keys, policyFlags...)...)
 	return cmd
 }
 
+func addConfigFlag(cmd *cobra.Command) {
+	cmd.Flags().StringP("config", "c", "", "YAML file of settings (or "+config.EnvFile+")")
+}
+
 func settingsSources(cmd *cobra.Command) config.Sources {
-	file, _ := cmd.Flags().GetString("config") // takesSettings defines it
+	file, _ := cmd.Flags().GetString("config") // addConfigFlag defines it
 	return config.Sources{File: cmp.Or(file, os.Getenv(config.EnvFile)), Flags: cmd.Flags()}
 }

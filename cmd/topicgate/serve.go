@@ -1,8 +1,10 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"os/signal"
 	"syscall"
@@ -24,7 +26,9 @@ func serveCommand() *cobra.Command {
 		Short: "Run the sidecar",
 		Long: `Run the sidecar. Point Milvus's kafka.brokerList at the listen address.
 
-Audit lines go to standard output, diagnostics to standard error.
+Audit lines go to standard output, diagnostics to standard error. The policy
+reloads when its files change, and on SIGHUP. SIGTERM lets requests in flight
+finish; a second signal ends it at once.
 
 A flag beats a variable, which beats the file. Every setting has a variable:
 TOPICGATE_ and its path in capitals, such as TOPICGATE_KAFKA_BROKERS.`,
@@ -37,11 +41,10 @@ TOPICGATE_ and its path in capitals, such as TOPICGATE_KAFKA_BROKERS.`,
 }
 
 func serve(cmd *cobra.Command, _ []string) error {
-	signals := make(chan os.Signal, 2)
-	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
+	stop, reload := notify(os.Interrupt, syscall.SIGTERM), notify(syscall.SIGHUP)
 	signal.Ignore(syscall.SIGPIPE) // a log reader that goes away must not stop Milvus's writes
 
-	cfg, err := config.Load(settingsSources(cmd))
+	files, cfg, err := config.NewReloader(settingsSources(cmd))
 	if err != nil {
 		return badInput(err)
 	}
@@ -49,22 +52,51 @@ func serve(cmd *cobra.Command, _ []string) error {
 	if err = errors.Join(err, cfg.CheckServing()); err != nil {
 		return badInput(err)
 	}
-	auditSink := cmd.OutOrStdout()
-	if cfg.Audit.Path != config.Stdout {
-		if auditSink, err = audit.OpenFile(cfg.Audit.Path); err != nil {
-			return badInput(fmt.Errorf("audit.path is %q: expected stdout or a file that can be written (%w)", cfg.Audit.Path, err))
-		}
-	}
-
 	log := logging.New(cmd.ErrOrStderr(), cfg.Log.Level, cfg.Log.Format)
-	defer log.Close(time.Second)
+	defer log.Close(500 * time.Millisecond)
 	for _, warning := range cfg.Warnings {
 		log.Warn(logging.Printable(warning))
+	}
+	auditSink := cmd.OutOrStdout()
+	if cfg.Audit.Path != config.Stdout {
+		if auditSink, err = openAuditFile(cfg.Audit.Path, log); err != nil {
+			return badInput(err)
+		}
 	}
 	gate, err := sidecar.Start(cfg, sidecar.Options{Cluster: cluster, Log: log, AuditSink: auditSink})
 	if err != nil {
 		return err
 	}
-	log.Info("stopping", zap.Stringer("signal", <-signals))
-	return gate.Stop()
+	ctx, cancel := context.WithCancel(cmd.Context())
+	defer cancel()
+	go gate.Watch(ctx, files, reload)
+
+	log.Info("stopping", zap.Stringer("signal", <-stop), zap.Duration("delay", cfg.Shutdown.Delay))
+	go func() { <-stop; cancel() }()
+	gate.Stop(ctx)
+	log.Info("stopped")
+	return nil
+}
+
+func notify(signals ...os.Signal) <-chan os.Signal {
+	received := make(chan os.Signal, 2)
+	signal.Notify(received, signals...)
+	return received
+}
+
+// openAuditFile keeps the file open, and reopens it on SIGHUP, for the life of the process.
+func openAuditFile(path string, log *logging.Log) (io.Writer, error) {
+	file, err := audit.OpenFile(path)
+	if err != nil {
+		return nil, fmt.Errorf("audit.path is %q: expected stdout or a file that can be written (%w)", path, err)
+	}
+	hangUps := notify(syscall.SIGHUP)
+	go func() {
+		for range hangUps {
+			if err := file.Reopen(); err != nil {
+				log.Error("cannot reopen audit.path; lines go to the old file", zap.Error(err))
+			}
+		}
+	}()
+	return file, nil
 }

@@ -44,7 +44,10 @@ func Run(ctx context.Context, stdout, stderr io.Writer, keep bool) (err error) {
 	if err != nil {
 		return err
 	}
-	defer func() { err = errors.Join(err, gate.Stop(), out.Err()) }()
+	defer func() {
+		gate.Stop(context.WithoutCancel(ctx))
+		err = errors.Join(err, out.Err())
+	}()
 
 	storyCtx, cancel := context.WithTimeout(ctx, storyTime)
 	defer cancel()

@@ -45,6 +45,9 @@ type Sidecar struct {
 	audit    *audit.Log
 	http     []*http.Server
 	stopping atomic.Bool
+
+	reloads, failedReloads atomic.Uint64
+	reloadFailing          atomic.Bool
 }
 
 // Start opens the ports. It does not wait for Kafka.
@@ -72,10 +75,16 @@ func Start(cfg *config.Config, options Options) (*Sidecar, error) {
 	if err != nil {
 		return nil, errors.Join(err, s.audit.Close(context.Background()))
 	}
-	adminAddress, err := s.serveHTTP("admin.address", cfg.Admin.Address, admin.Routes(s))
-	if err != nil {
-		return nil, errors.Join(err, s.Stop())
+	adminAddress, err := s.serveHTTP("admin.address", cfg.Admin.Address, admin.Routes(s.state))
+	pprofAddress, pprofErr := s.serveHTTP("admin.pprof_address", cfg.Admin.PprofAddress, admin.Profiling())
+	if err = errors.Join(err, pprofErr); err != nil {
+		s.close(context.Background())
+		return nil, err
 	}
+	if pprofAddress != "" {
+		s.log.Info("profiling", zap.String("address", pprofAddress))
+	}
+	s.logDisagreements(cfg)
 	s.log.Info("listening", zap.Stringer("address", s.Addr()), zap.String("admin", adminAddress),
 		zap.String("mode", string(cfg.Rules.Mode)), zap.String("policy", cfg.Rules.Policy.ID()),
 		zap.String("prefix", cfg.Rules.Policy.Scheme().Cluster), zap.Int("topics", len(cfg.Rules.Policy.Topics())),
@@ -102,32 +111,51 @@ func (s *Sidecar) serveHTTP(setting, address string, handler http.Handler) (boun
 	return server.Addr, nil
 }
 
-// NotReady says why the sidecar should get no traffic; nil if it should.
-func (s *Sidecar) NotReady() error {
-	if s.stopping.Load() {
-		return errors.New("shutting down")
+func (s *Sidecar) state() admin.State {
+	state := admin.State{
+		Status: s.Status(), RecentRefusals: s.audit.RecentRefusals(),
+		Reloads: s.reloads.Load(), FailedReloads: s.failedReloads.Load(), ReloadFailing: s.reloadFailing.Load(),
+		AuditDropped: s.audit.Dropped(), LogDropped: s.log.Dropped(),
 	}
 	select {
 	case <-s.Ready():
-		return nil
 	default:
-		return errors.New("waiting for Kafka; topicgate's log says why")
+		state.NotReady = errors.New("waiting for Kafka; topicgate's log says why")
 	}
+	if s.stopping.Load() {
+		state.NotReady = errors.New("shutting down")
+	}
+	return state
 }
 
-// Stop lets requests in flight finish, and
-// writes out the audit log. It fails if audit events were lost.
-func (s *Sidecar) Stop() error {
+// Stop serves on for the shutdown delay, lets requests in flight finish, and
+// writes out the audit log. When ctx ends it waits for none of that any longer.
+func (s *Sidecar) Stop(ctx context.Context) {
 	s.stopping.Store(true)
-	ctx, cancel := context.WithTimeout(context.Background(), s.config.Shutdown.Timeout)
+	select {
+	case <-time.After(s.config.Shutdown.Delay):
+	case <-ctx.Done():
+	}
+	s.close(ctx)
+}
+
+func (s *Sidecar) close(ctx context.Context) {
+	drain, cancel := context.WithTimeout(ctx, s.config.Shutdown.Timeout)
 	defer cancel()
-	if err := s.Shutdown(ctx); err != nil {
-		s.log.Warn("connections that were still busy after shutdown.timeout were closed", zap.Duration("timeout", s.config.Shutdown.Timeout))
+	if err := s.Shutdown(drain); err != nil {
+		s.log.Warn("stopped without waiting for every request in flight", zap.Error(err))
 	}
 	for _, server := range s.http {
 		_ = server.Close()
 	}
-	ctx, cancel = context.WithTimeout(context.Background(), auditPatience)
+
+	patience := auditPatience
+	if ctx.Err() != nil {
+		patience /= 10
+	}
+	flush, cancel := context.WithTimeout(context.Background(), patience)
 	defer cancel()
-	return s.audit.Close(ctx)
+	if err := s.audit.Close(flush); err != nil {
+		s.log.Error("the audit log is incomplete", zap.Error(err))
+	}
 }

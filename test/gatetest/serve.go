@@ -45,7 +45,7 @@ func Serve(t testing.TB, args ...string) *Gate {
 func Prepare(t testing.TB, args ...string) *Gate {
 	g := &Gate{t: t, exited: make(chan struct{})}
 	g.Cmd = Command(append([]string{"serve", "--listen=127.0.0.1:0", "--admin=127.0.0.1:0"}, args...)...)
-	g.Env = append(os.Environ(), "POD_NAME=milvus-0", "TOPICGATE_LISTEN_BROKER_PORT_BASE="+strconv.Itoa(freePortBase(t)))
+	g.Env = append(os.Environ(), "POD_NAME=milvus-0", "TOPICGATE_LISTEN_BROKER_PORT_BASE="+strconv.Itoa(FreePort(t)))
 	g.Stdout, g.Stderr = &g.Audit, &g.Log
 	return g
 }
@@ -69,8 +69,9 @@ func (g *Gate) Launch() *Gate {
 	return g
 }
 
-// freePortBase looks below the ephemeral range, where no connection takes a port by chance.
-func freePortBase(t testing.TB) int {
+// FreePort returns the first of a few free ports. It looks below the ephemeral
+// range, where no connection takes one by chance.
+func FreePort(t testing.TB) int {
 search:
 	for range 100 {
 		base := 10000 + (os.Getpid()*97+int(portTurn.Add(1)))%2000*portsPerGate
