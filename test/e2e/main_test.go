@@ -5,7 +5,9 @@ import (
 	"crypto/rand"
 	"fmt"
 	"os"
+	"sync"
 	"testing"
+	"time"
 
 	"github.com/twmb/franz-go/pkg/kmsg"
 
@@ -20,7 +22,20 @@ const (
 	privileged rig.User = "privileged"
 )
 
-var sharedKafka = rig.SharedCluster(rig.Options{Users: []rig.User{tenant, privileged}})
+var (
+	authority = rig.NewAuthority()
+
+	openPort   = rig.Listener{Name: "OPEN"}
+	tlsPort    = rig.Listener{Name: "TLS", TLS: authority}
+	mutualPort = rig.Listener{Name: "MUTUAL", TLS: authority, Mutual: true}
+	loginPort  = rig.Listener{Name: "LOGIN", TLS: authority, SASL: true}
+	briefPort  = rig.Listener{Name: "BRIEF", SASL: true, SessionLifetime: 4 * time.Second}
+
+	sharedKafka = rig.SharedCluster(rig.Options{
+		Users:     []rig.User{tenant, privileged},
+		Listeners: []rig.Listener{openPort, tlsPort, mutualPort, loginPort, briefPort},
+	})
+)
 
 var readWrite = []kmsg.ACLOperation{kmsg.ACLOperationRead, kmsg.ACLOperationWrite}
 
@@ -62,4 +77,14 @@ func (p prefix) groups() rig.Resource { return rig.GroupsUnder(string(p)) }
 // policy returns the settings of a gate that admits the topics of p.
 func (p prefix) policy(mode string) rig.Settings {
 	return rig.Settings{"milvus.cluster": p, "milvus.dml_channels": channels, "policy.mode": mode}
+}
+
+// sideBySide runs subtests that mostly wait. With t.Parallel only as many would run at once as there are cores.
+type sideBySide struct {
+	sync.WaitGroup
+	t *testing.T
+}
+
+func (s *sideBySide) run(name string, test func(*testing.T)) {
+	s.Go(func() { s.t.Run(name, test) })
 }

@@ -31,9 +31,11 @@ import (
 type Client struct {
 	process *rig.Process
 	rpc     *rpc.Client
+	log     *rig.Output
 }
 
-// Start starts a client that logs in as user. Env holds further settings as Milvus reads them, such as "KAFKA_SASLMECHANISMS=SCRAM-SHA-256".
+// Start starts a client that logs in as user; for rig.Nobody it holds no secret.
+// Env holds further settings as Milvus reads them, such as "KAFKA_SASLMECHANISMS=SCRAM-SHA-256".
 func Start(t testing.TB, brokerList string, user rig.User, env ...string) *Client {
 	t.Helper()
 	self, err := os.Executable()
@@ -43,12 +45,16 @@ func Start(t testing.TB, brokerList string, user rig.User, env ...string) *Clien
 		childVariable+"=1",
 		"MILVUSCONF="+t.TempDir(),
 		"KAFKA_BROKERLIST="+brokerList,
-		"KAFKA_SECURITYPROTOCOL=SASL_PLAINTEXT",
-		"KAFKA_SASLMECHANISMS=PLAIN",
-		"KAFKA_SASLUSERNAME="+string(user),
-		"KAFKA_SASLPASSWORD="+user.Password(),
 		"KAFKA_READTIMEOUT=1", // closing a consumer waits this many seconds
 	)
+	if user != rig.Nobody {
+		cmd.Env = append(cmd.Env,
+			"KAFKA_SECURITYPROTOCOL=SASL_PLAINTEXT",
+			"KAFKA_SASLMECHANISMS=PLAIN",
+			"KAFKA_SASLUSERNAME="+string(user),
+			"KAFKA_SASLPASSWORD="+user.Password(),
+		)
+	}
 	cmd.Env = append(cmd.Env, env...)
 
 	log := new(rig.Output)
@@ -64,10 +70,13 @@ func Start(t testing.TB, brokerList string, user rig.User, env ...string) *Clien
 	require.NoError(t, pipes{childIn, childOut}.Close())
 	require.NoError(t, err)
 
-	c := &Client{process: process, rpc: rpc.NewClient(pipes{replies, calls})}
+	c := &Client{process: process, rpc: rpc.NewClient(pipes{replies, calls}), log: log}
 	t.Cleanup(c.Kill)
 	return c
 }
+
+// Log returns what Milvus and librdkafka print.
+func (c *Client) Log() *rig.Output { return c.log }
 
 // Kill ends the client, and with it every call that still waits.
 func (c *Client) Kill() {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -14,15 +15,21 @@ import (
 type Broker struct {
 	ID int32
 
-	release release
-	dir     string
-	ports   int
-	process *Process // nil while killed
-	log     Output
+	release   release
+	dir       string
+	ports     int
+	listeners []Listener
+	process   *Process // nil while killed
+	log       Output
 }
 
 // Addr returns the address that the broker advertises to clients.
 func (b *Broker) Addr() string { return loopback(b.ports + 1) }
+
+// AddrOf returns the address of one of the listeners in the cluster's Options.
+func (b *Broker) AddrOf(l Listener) string {
+	return loopback(b.ports + 4 + slices.Index(b.listeners, l))
+}
 
 func (b *Broker) replicationAddr() string { return loopback(b.ports + 2) }
 func (b *Broker) controllerAddr() string  { return loopback(b.ports + 3) }

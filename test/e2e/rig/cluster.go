@@ -21,6 +21,7 @@ type Options struct {
 	Version    string // of Kafka; default KafkaVersion
 	Brokers    int    // default 1
 	Users      []User
+	Listeners  []Listener        // beside CLIENT, up to six
 	Properties map[string]string // set on every broker, over the defaults; the listener for clients is CLIENT
 }
 
@@ -98,7 +99,7 @@ func newCluster(options Options) (*Cluster, error) {
 	}
 	c := new(Cluster)
 	for i := range cmp.Or(options.Brokers, 1) {
-		b := &Broker{ID: int32(i + 1), release: jars}
+		b := &Broker{ID: int32(i + 1), release: jars, listeners: options.Listeners}
 		if b.dir, err = os.MkdirTemp(runDir, "broker-"); err != nil {
 			return nil, err
 		}

@@ -39,6 +39,26 @@ func (c *Conn) Do(t testing.TB, request kmsg.Request) kmsg.Response {
 	return response
 }
 
+// Try is Do for a request that may get no response.
+func (c *Conn) Try(request kmsg.Request) error {
+	_, err := c.roundTrip(request)
+	return err
+}
+
+// Pipeline sends all the requests before it reads the first response.
+func (c *Conn) Pipeline(t testing.TB, requests ...kmsg.Request) []kmsg.Response {
+	t.Helper()
+	first := c.correlationID + 1
+	require.NoError(t, c.send(requests...))
+	responses := make([]kmsg.Response, len(requests))
+	for i, request := range requests {
+		var err error
+		responses[i], err = c.receive(request, first+int32(i))
+		require.NoError(t, err, "%s, request %d of %d", kmsg.NameForKey(request.Key()), i+1, len(requests))
+	}
+	return responses
+}
+
 // Versions returns the versions of an API that the peer advertises, in rising order. There must be some.
 func (c *Conn) Versions(t testing.TB, key kmsg.Key) []int16 {
 	t.Helper()
@@ -66,6 +86,9 @@ func connect(addr string, user User) (*Conn, error) {
 }
 
 func (c *Conn) logIn(user User) error {
+	if user == Nobody {
+		return nil
+	}
 	response, err := c.roundTrip(&kmsg.SASLHandshakeRequest{Version: 1, Mechanism: "PLAIN"})
 	if err != nil {
 		return err
@@ -81,20 +104,33 @@ func (c *Conn) logIn(user User) error {
 }
 
 func (c *Conn) roundTrip(request kmsg.Request) (kmsg.Response, error) {
+	if err := c.send(request); err != nil {
+		return nil, err
+	}
+	return c.receive(request, c.correlationID)
+}
+
+func (c *Conn) send(requests ...kmsg.Request) error {
 	if err := c.socket.SetDeadline(time.Now().Add(Patience)); err != nil {
-		return nil, err
+		return err
 	}
-	c.correlationID++
-	if _, err := c.socket.Write(formatter.AppendRequest(nil, request, c.correlationID)); err != nil {
-		return nil, err
+	var frames []byte
+	for _, request := range requests {
+		c.correlationID++
+		frames = append(frames, formatter.AppendRequest(nil, request, c.correlationID)...)
 	}
+	_, err := c.socket.Write(frames)
+	return err
+}
+
+func (c *Conn) receive(request kmsg.Request, correlationID int32) (kmsg.Response, error) {
 	frame, err := c.readFrame()
 	if err != nil {
 		return nil, err
 	}
 	reader := kbin.Reader{Src: frame}
-	if id := reader.Int32(); id != c.correlationID {
-		return nil, fmt.Errorf("correlation id %d, want %d", id, c.correlationID)
+	if id := reader.Int32(); id != correlationID {
+		return nil, fmt.Errorf("correlation id %d, want %d", id, correlationID)
 	}
 	response := request.ResponseKind()
 	if response.IsFlexible() && request.Key() != kmsg.ApiVersions.Int16() {

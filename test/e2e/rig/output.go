@@ -1,6 +1,7 @@
 package rig
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"sync"
@@ -21,11 +22,29 @@ func (o *Output) Write(p []byte) (int, error) {
 	return o.text.Write(p)
 }
 
-// Lines returns the lines that are complete so far.
-func (o *Output) Lines() []string {
+func (o *Output) String() string {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	text := o.text.String()
+	return o.text.String()
+}
+
+// Await waits for a line with some text, and returns the first.
+func (o *Output) Await(t testing.TB, text string) (line string) {
+	t.Helper()
+	Eventually(t, func() error {
+		for _, line = range o.Lines() {
+			if strings.Contains(line, text) {
+				return nil
+			}
+		}
+		return fmt.Errorf("no line has %q", text)
+	})
+	return line
+}
+
+// Lines returns the lines that are complete so far.
+func (o *Output) Lines() []string {
+	text := o.String()
 	return slices.Collect(strings.Lines(text[:strings.LastIndexByte(text, '\n')+1]))
 }
 

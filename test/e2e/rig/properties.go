@@ -31,7 +31,7 @@ func (c *Cluster) properties(b *Broker, options Options) string {
 		"sasl.enabled.mechanisms":                     "PLAIN",
 		"listener.name.client.plain.sasl.jaas.config": plainLogins(options.Users),
 		"authorizer.class.name":                       "org.apache.kafka.metadata.authorizer.StandardAuthorizer",
-		// Only the brokers are anonymous: the listener for clients demands a login.
+		// The brokers are anonymous, as is a client of a Listener that asks for no identity.
 		"super.users": Admin.principal() + ";User:ANONYMOUS",
 
 		"auto.create.topics.enable":        "true",
@@ -47,11 +47,14 @@ func (c *Cluster) properties(b *Broker, options Options) string {
 		"broker.heartbeat.interval.ms":     "500",
 		"broker.session.timeout.ms":        "5000",
 	}
+	for _, l := range options.Listeners {
+		l.addTo(properties, b.AddrOf(l), options.Users)
+	}
 	maps.Copy(properties, options.Properties)
 
 	var text strings.Builder
 	for _, key := range slices.Sorted(maps.Keys(properties)) {
-		fmt.Fprintf(&text, "%s=%s\n", key, properties[key])
+		fmt.Fprintf(&text, "%s=%s\n", key, strings.ReplaceAll(properties[key], "\n", `\n`))
 	}
 	return text.String()
 }

@@ -6,6 +6,9 @@ type User string
 // Admin is every cluster's superuser.
 const Admin User = "admin"
 
+// Nobody does not log in.
+const Nobody User = ""
+
 // Password returns the password that every cluster knows the user by.
 func (u User) Password() string { return string(u) + "-secret" }
 
