@@ -12,7 +12,7 @@ import (
 )
 
 // checkHealth makes the one call of msgstream.KafkaHealthCheck, with Milvus's settings and Milvus's librdkafka.
-// That function cannot be linked here, because its package needs the RocksDB C library.
+// That function is not linked here: its package needs an old RocksDB C library and Milvus's forks of other modules.
 func checkHealth() ([]string, error) {
 	config := mqkafka.GetBasicConfig(&paramtable.Get().KafkaCfg)
 	client, err := kafka.NewProducer(&config)
