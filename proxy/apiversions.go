@@ -11,7 +11,7 @@ import (
 // stay the broker's: librdkafka reads them as features, and gives up
 // compression or SASL if they are raised.
 func (c *call) apiVersions(req *kmsg.ApiVersionsRequest) error {
-	c.software = clip(strings.TrimSpace(req.ClientSoftwareName + " " + req.ClientSoftwareVersion))
+	c.software = strings.TrimSpace(clip(req.ClientSoftwareName + " " + req.ClientSoftwareVersion))
 	resp, err := ask[*kmsg.ApiVersionsResponse](c.ask, req)
 	if err != nil {
 		return err

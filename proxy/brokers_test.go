@@ -197,3 +197,25 @@ func TestLeadersMoveUnderLoadAndAGroupReadsEverythingThroughTheProxy(t *testing.
 		equal(t, "a verdict on allowed traffic", verdict, "allow in_scheme "+dml0)
 	}
 }
+
+func TestALongGoneBrokersPortIsRetired(t *testing.T) {
+	var listeners []net.Listener
+	broker := kt.NewBroker(t)
+	listNodes(broker, broker.Node(1), broker.Node(2))
+	g := start(t, broker.Addr(), keepListeners(&listeners), func(c *proxy.Config) { c.ProbeInterval = time.Hour })
+	client, port := g.dial(), g.portOf(1)
+	served := func(later time.Duration) int {
+		g.Age(later)
+		kt.Do[kmsg.Response](client, kt.Metadata(4))
+		return len(g.Status().Brokers)
+	}
+	listNodes(broker, broker.Node(1))
+	equal(t, "the ports during a restart", served(5*time.Minute), 2)
+	equal(t, "the ports much later", served(time.Hour), 1)
+	equal(t, "the port that stays", g.portOf(1), port)
+	equal(t, "that the other is open", wasOpen(listeners[2]), false)
+
+	listNodes(broker, broker.Node(1), broker.Node(2))
+	equal(t, "the ports after its return", served(0), 2)
+	kt.Do[kmsg.Response](g.dialBroker(2), kt.Metadata(4))
+}

@@ -9,26 +9,25 @@ import (
 // How long a request may sit on its share while others wait for memory. A
 // live client fills a buffer in well under a millisecond; a broker may be slow.
 const (
-	clientPatience = 500 * time.Millisecond
+	clientPatience = time.Second
 	brokerPatience = 10 * time.Second
 )
 
-// A budget shares a fixed number of buffers among the requests that are too
-// large for one. A request takes buffers as its bytes arrive, so announcing a
-// size costs nothing.
+// A budget shares memory among requests, in units of one buffer.
 type budget struct {
 	mu       sync.Mutex
 	total    int
 	free     int
 	claims   map[*claim]struct{}
-	returned chan struct{} // closed and dropped when buffers come back; nil if nobody waits
+	returned chan struct{} // closed and dropped when units come back; nil if nobody waits
 }
 
-// A claim is one session's share of the budget.
+// A claim is one session's share of a budget.
 type claim struct {
-	held    []*buffer
-	evict   func()    // ends the session, which then releases
-	evictAt time.Time // zero while it waits for the budget itself
+	units    int
+	arriving bool                // it waits for its client, and will ask for more
+	evict    func(arriving bool) // ends the session, which then releases
+	evictAt  time.Time           // zero while it waits for the budget itself
 }
 
 func newBudget(bytes int) *budget {
@@ -38,40 +37,40 @@ func newBudget(bytes int) *budget {
 
 func buffersFor(bytes int) int { return (bytes + bufferSize - 1) / bufferSize }
 
-// grow adds a buffer to a claim that still needs that many to finish. It waits
-// until all of them are free: whoever took last can then always finish, so
-// half-read requests cannot deadlock.
-func (b *budget) grow(ctx context.Context, c *claim, needed int) (*buffer, error) {
-	for {
-		returned := b.tryGrow(c, needed)
+// grow adds units to a claim that still needs so many to finish, and returns
+// how long that took. It waits until all that are needed are free: whoever
+// took last can then always finish, so half-read requests cannot deadlock.
+func (b *budget) grow(ctx context.Context, c *claim, units, needed int) (waited time.Duration, err error) {
+	for start := time.Now(); ; waited = time.Since(start) {
+		returned := b.tryGrow(c, units, needed)
 		if returned == nil {
-			return c.held[len(c.held)-1], nil
+			return waited, nil
 		}
 		select {
 		case <-returned:
 		case <-time.After(clientPatience / 4):
 		case <-ctx.Done():
-			return nil, context.Cause(ctx)
+			return waited, context.Cause(ctx)
 		}
 	}
 }
 
-func (b *budget) tryGrow(c *claim, needed int) (retry <-chan struct{}) {
+func (b *budget) tryGrow(c *claim, units, needed int) (retry <-chan struct{}) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	now := time.Now()
 	if needed <= b.free {
-		b.free--
+		b.free -= units
 		b.claims[c] = struct{}{}
-		c.held = append(c.held, newBuffer())
-		c.evictAt = now.Add(clientPatience)
+		c.units += units
+		c.arriving, c.evictAt = true, now.Add(clientPatience)
 		return nil
 	}
 	c.evictAt = time.Time{}
 	for other := range b.claims {
 		if !other.evictAt.IsZero() && now.After(other.evictAt) {
-			other.evictAt = time.Time{}
-			other.evict()
+			other.evictAt = now.Add(clientPatience)
+			other.evict(other.arriving)
 		}
 	}
 	if b.returned == nil {
@@ -84,21 +83,17 @@ func (b *budget) tryGrow(c *claim, needed int) (retry <-chan struct{}) {
 func (b *budget) complete(c *claim) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	c.evictAt = time.Now().Add(brokerPatience)
+	c.arriving, c.evictAt = false, time.Now().Add(brokerPatience)
 }
 
 func (b *budget) release(c *claim) {
-	if len(c.held) == 0 {
+	if c.units == 0 {
 		return
 	}
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	for _, buf := range c.held {
-		buf.release()
-	}
-	b.free += len(c.held)
-	clear(c.held)
-	c.held = c.held[:0]
+	b.free += c.units
+	c.units = 0
 	delete(b.claims, c)
 	if b.returned != nil {
 		close(b.returned)

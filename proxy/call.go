@@ -17,16 +17,13 @@ type call struct {
 // decoded adapts a handler that takes its request as kmsg decodes it.
 func decoded[R kmsg.Request](handle func(*call, R) error) func(*call, *frame) error {
 	return func(c *call, f *frame) error {
+		if err := c.roomToDecode(c.size - c.bodyAt); err != nil {
+			return err
+		}
 		body := f.parts[0][c.bodyAt:]
 		if len(f.parts) > 1 {
 			body = f.appendTo(make([]byte, 0, c.size-c.bodyAt), c.bodyAt, c.size)
 			c.releaseFrame()
-		}
-		if len(body) > bufferSize/16 {
-			// Decoded it is many times larger, so it waits for its turn as it is.
-			if err := c.settle(); err != nil {
-				return err
-			}
 		}
 		req, err := decodeRequest(c.header, body, c.limits)
 		if err != nil {

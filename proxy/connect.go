@@ -106,10 +106,17 @@ func firstToOpen(ctx context.Context, addresses []string, open func(context.Cont
 // open dials a broker and runs setUp on the connection within the login timeout.
 func (s *Server) open(ctx context.Context, address string, setUp func(context.Context, *brokerConn) error) (*brokerConn, error) {
 	limits := &s.config.Limits
-	dialCtx, cancel := context.WithTimeout(ctx, limits.DialTimeout)
+	dialBy := time.Now().Add(limits.DialTimeout)
+	dialCtx, cancel := context.WithDeadline(ctx, dialBy)
 	defer cancel()
 	conn, err := s.config.Dial(dialCtx, "tcp", address)
-	if err != nil {
+	switch {
+	case err == nil:
+	case ctx.Err() != nil:
+		return nil, context.Cause(ctx)
+	case time.Until(dialBy) <= 0:
+		return nil, brokerFault(dialFailed, "%s: no connection within %s (limits.dial_timeout): %w", address, limits.DialTimeout, err)
+	default:
 		return nil, brokerFault(dialFailed, "%s: %w", address, err)
 	}
 	b := &brokerConn{endpoint: newEndpoint(conn, true, limits, &s.counters.bytesToKafka), address: address}

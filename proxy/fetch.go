@@ -34,15 +34,14 @@ func (c *call) fetch(req *kmsg.FetchRequest) error {
 	case len(req.Topics) == 0:
 		return c.reply(resp)
 	}
-	// One such request at a time bounds the refusals that wait in memory.
-	if err := c.settle(); err != nil {
-		return err
-	}
 	merge, err := mergeIntoFetch(resp)
 	if err != nil {
 		return err
 	}
-	return c.send(req, merge)
+	if err := c.send(req, merge); err != nil {
+		return err
+	}
+	return c.settle() // the refusals wait in memory, which only a running call has room for
 }
 
 func refuseFetch(t kmsg.FetchRequestTopic, code int16) kmsg.FetchResponseTopic {

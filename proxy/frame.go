@@ -9,8 +9,18 @@ import (
 // A frame is a whole request, in parts that are all bufferSize long but the last.
 type frame struct {
 	parts [][]byte
+	held  []*buffer // that the parts lie in, if there are several
 	// name holds a topic name that straddles two parts.
 	name [policy.MaxNameLength]byte
+}
+
+func (f *frame) release() {
+	for _, buf := range f.held {
+		buf.release()
+	}
+	clear(f.parts)
+	clear(f.held)
+	f.held = f.held[:0]
 }
 
 // span yields the bytes in [from, to) where they lie.

@@ -11,7 +11,8 @@ import (
 // idles or a broker takes to answer.
 type Limits struct {
 	// ProduceBytes bounds a Produce request. RequestBytes bounds the others,
-	// which are decoded and take many times their size for a moment.
+	// which are decoded and take many times their size for a moment, and
+	// what is not records in a Produce that is refused.
 	ProduceBytes, RequestBytes int
 	// ResponseBytes bounds a response that has to be read, such as Metadata.
 	// The others are streamed at any size.
@@ -22,6 +23,7 @@ type Limits struct {
 	// unanswered requests of each.
 	Connections, InFlight int
 	// BufferedBytes bounds the large requests held at once, over all clients.
+	// A quarter as much again goes to requests in their decoded form.
 	BufferedBytes int
 	// BrokerListeners bounds the brokers that are given a port.
 	BrokerListeners int
@@ -35,18 +37,19 @@ type Limits struct {
 }
 
 // DefaultLimits returns limits that leave room above everything Milvus sends.
+// Full budgets, doubled by the garbage collector, stay within 128 MiB.
 func DefaultLimits() Limits { return Limits{}.withDefaults() }
 
 func (l Limits) withDefaults() Limits {
 	return Limits{
 		ProduceBytes:    cmp.Or(l.ProduceBytes, 16<<20),
-		RequestBytes:    cmp.Or(l.RequestBytes, 256<<10),
-		ResponseBytes:   cmp.Or(l.ResponseBytes, 64<<20),
+		RequestBytes:    cmp.Or(l.RequestBytes, 128<<10),
+		ResponseBytes:   cmp.Or(l.ResponseBytes, 16<<20),
 		Topics:          cmp.Or(l.Topics, 4096),
 		Partitions:      cmp.Or(l.Partitions, 16384),
 		Connections:     cmp.Or(l.Connections, 2048),
 		InFlight:        cmp.Or(l.InFlight, 128),
-		BufferedBytes:   cmp.Or(l.BufferedBytes, 48<<20),
+		BufferedBytes:   cmp.Or(l.BufferedBytes, 32<<20),
 		BrokerListeners: cmp.Or(l.BrokerListeners, 512),
 		DialTimeout:     cmp.Or(l.DialTimeout, 10*time.Second),
 		LoginTimeout:    cmp.Or(l.LoginTimeout, 15*time.Second),

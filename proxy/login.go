@@ -46,6 +46,8 @@ func (b *brokerConn) login(ctx context.Context, mechanism sasl.Mechanism, asker 
 		resp, err := ask[*kmsg.SASLAuthenticateResponse](asker, &kmsg.SASLAuthenticateRequest{Version: b.authenticateVersion, SASLAuthBytes: message})
 		if err == nil {
 			err = kerr.ErrorForCode(resp.ErrorCode) // not its message, which may quote a token
+		} else if !isFault(err, disconnected) { // which is how some brokers say no
+			return err
 		}
 		if message = nil; err == nil && !done {
 			done, message, err = conversation.Challenge(resp.SASLAuthBytes)

@@ -163,6 +163,13 @@ func (p *pipe) flush() error {
 	return p.dst.write(due)
 }
 
+// rest gives the buffer back if nothing is left in it. Only await may read next.
+func (p *pipe) rest() {
+	if p.buffered() == 0 && p.sent == p.passed {
+		p.release()
+	}
+}
+
 // release gives the buffer back, with whatever it still holds.
 func (p *pipe) release() {
 	if p.buf != nil {
@@ -173,6 +180,13 @@ func (p *pipe) release() {
 
 // restartClock gives src a full frame timeout from its next delay on.
 func (p *pipe) restartClock() { p.deadline = time.Time{} }
+
+// excuse takes time in which src was not read off the current frame's clock.
+func (p *pipe) excuse(d time.Duration) {
+	if !p.deadline.IsZero() {
+		p.deadline = p.deadline.Add(d)
+	}
+}
 
 // read waits for more of a frame that has begun.
 func (p *pipe) read(into []byte) (int, error) {
@@ -186,7 +200,7 @@ func (p *pipe) read(into []byte) (int, error) {
 		case n > 0:
 			return n, nil
 		case errors.Is(err, os.ErrDeadlineExceeded) && time.Now().Before(p.deadline):
-			p.setDeadline(p.deadline) // stop does not cut a frame short
+			p.setDeadline(p.deadline) // it was excused, or stop has moved it
 		case err != nil:
 			return 0, p.readError(err)
 		}

@@ -36,6 +36,11 @@ func (c *call) produce(f *frame) error {
 			w.skipPartitions(nil)
 			continue
 		}
+		if len(cuts) == 0 {
+			if err := c.roomToRefuse(w.fieldBytes); err != nil {
+				return err
+			}
+		}
 		refusals = append(refusals, w.refuseTopic(string(name), code))
 		cuts = append(cuts, stretch{from, w.at})
 	}
@@ -43,6 +48,14 @@ func (c *call) produce(f *frame) error {
 		return c.forwardProduce(f, w.acks)
 	}
 	return c.produceInPart(w, cuts, refusals)
+}
+
+// roomToRefuse treats a Produce as the decoded request that its refusals make it.
+func (c *call) roomToRefuse(fieldBytes int) error {
+	if fieldBytes > c.limits.RequestBytes {
+		return tooLarge("apart from its records, a refused Produce", fieldBytes, c.limits.RequestBytes, "limits.request_bytes")
+	}
+	return c.roomToDecode(fieldBytes)
 }
 
 func (c *call) forwardProduce(f *frame, acks int) error {

@@ -8,6 +8,8 @@ type produceWalk struct {
 	acks          int
 	topics        int
 	topicsAt      int // where the first topic starts, right after their count
+	recordBytes   int // of the partitions passed so far
+	fieldBytes    int // of the whole body, less its records
 }
 
 // walkProduce checks that f is exactly one Produce request within the limits,
@@ -27,13 +29,13 @@ func walkProduce(h header, f *frame, limits *Limits) (produceWalk, error) {
 		if err := count.check(limits); err != nil {
 			return w, err
 		}
-		w.text()
+		w.skip(w.int16()) // the name
 		count.partitions += w.skipPartitions(nil)
 	}
 	if w.bad || w.at != w.end {
 		return w, clientFault(malformed, "the fields of a Produce v%d request do not add up to its %d bytes", h.version, h.size-sizeLen)
 	}
-	w.at = w.topicsAt
+	w.at, w.fieldBytes = w.topicsAt, h.size-h.bodyAt-w.recordBytes
 	return w, count.check(limits)
 }
 
@@ -43,7 +45,9 @@ func (w *produceWalk) skipPartitions(visit func(index int32)) int {
 	n := w.count()
 	for i := 0; i < n && !w.bad; i++ {
 		index := int32(w.int32())
-		w.skipNullable(w.int32())
+		if size := w.int32(); w.skipNullable(size) {
+			w.recordBytes += size
+		}
 		if visit != nil {
 			visit(index)
 		}

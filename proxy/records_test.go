@@ -3,14 +3,20 @@ package proxy_test
 import (
 	"bytes"
 	"fmt"
+	"io"
 	"math/rand/v2"
+	"net"
+	"runtime/debug"
 	"slices"
+	"strings"
 	"testing"
+	"time"
 
 	"github.com/twmb/franz-go/pkg/kmsg"
 	"pgregory.net/rapid"
 
 	kt "github.com/topicgate/topicgate/internal/kafkatest"
+	"github.com/topicgate/topicgate/policy"
 	"github.com/topicgate/topicgate/proxy"
 )
 
@@ -146,4 +152,39 @@ func TestFetchAsAReplicaIsRefused(t *testing.T) {
 		g.expectVerdicts("deny unsupported_request")
 	}
 	equal(t, "requests upstream", len(broker.TakeRequests()), 0)
+}
+
+func TestAnAllowedProduceAllocatesNothing(t *testing.T) {
+	const requests = 500
+	long := strings.Repeat("n", policy.MaxNameLength)
+	rules, err := policy.New(policy.Rules{Scheme: policy.DefaultScheme(), Allow: []string{long}})
+	equal(t, "the error", err, nil)
+	for _, size := range []int{100, 70 << 10} {
+		g, broker := startWithBroker(t, func(c *proxy.Config) { c.Rules.Policy, c.ProbeInterval = rules, time.Hour })
+		req := kt.Produce(7, -1, noise(size), long)
+		request, response := kt.Encode(req, 1), kt.EncodeResponse(req.ResponseKind(), 1)
+		// The test takes the broker's end over, since decoding there would allocate.
+		upstream, done := make(chan net.Conn), make(chan struct{})
+		defer close(done)
+		broker.HandleKey(kmsg.Produce, func(r kt.Request) kmsg.Response { upstream <- r.Conn; <-done; return nil })
+		client, sink := g.dial(), make([]byte, len(request))
+		client.SendBytes(request)
+		conn := <-upstream
+		allocations := testing.AllocsPerRun(requests, func() {
+			_, _ = conn.Write(response)
+			_, _ = io.ReadFull(client, sink[:len(response)])
+			_, _ = client.Write(request)
+			_, _ = io.ReadFull(conn, sink)
+		})
+		equal(t, "that the last request arrived", bytes.Equal(sink, request), true)
+		// The race detector makes pools drop a quarter of their buffers.
+		if allocations > 0 && !raceDetector() {
+			t.Errorf("a Produce of %d bytes allocates %v times", size, allocations)
+		}
+	}
+}
+
+func raceDetector() bool {
+	build, _ := debug.ReadBuildInfo()
+	return slices.Contains(build.Settings, debug.BuildSetting{Key: "-race", Value: "true"})
 }

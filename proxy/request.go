@@ -2,7 +2,6 @@ package proxy
 
 import (
 	"encoding/binary"
-	"fmt"
 
 	"github.com/twmb/franz-go/pkg/kmsg"
 )
@@ -87,37 +86,4 @@ func (s *session) identify(id []byte, null bool) {
 	if !null {
 		s.formatter = kmsg.NewRequestFormatter(kmsg.FormatterClientID(s.clientID))
 	}
-}
-
-// takeFrame consumes a whole request. One that fits a buffer stays where it
-// was read; a larger one is held in buffers of the budget until the call ends.
-func (s *session) takeFrame(size int) (*frame, error) {
-	f := &s.frame
-	f.parts = f.parts[:0]
-	if size <= bufferSize {
-		data, err := s.requests.take(size)
-		f.parts = append(f.parts, data)
-		return f, err
-	}
-	if err := s.requests.flush(); err != nil {
-		return nil, err
-	}
-	for left := size; left > 0; left -= bufferSize {
-		buf, err := s.server.budget.grow(s.ctx, &s.claim, buffersFor(left))
-		if err != nil {
-			return nil, fmt.Errorf("waiting for memory: %w", err)
-		}
-		part := buf[:min(left, bufferSize)]
-		if err := s.requests.takeInto(part); err != nil {
-			return nil, err
-		}
-		f.parts = append(f.parts, part)
-	}
-	s.server.budget.complete(&s.claim)
-	return f, nil
-}
-
-func (s *session) releaseFrame() {
-	clear(s.frame.parts)
-	s.server.budget.release(&s.claim)
 }

@@ -37,7 +37,8 @@ type Server struct {
 	rules     atomic.Pointer[activeRules]
 	bootstrap net.Listener
 	brokers   brokerPorts
-	budget    *budget
+	frames    *budget
+	decoding  *budget
 	counters  counters
 	missing   missingTopics
 
@@ -65,7 +66,8 @@ func Start(config Config) (*Server, error) {
 		config:      config,
 		log:         config.Logger,
 		apis:        apis,
-		budget:      newBudget(config.Limits.BufferedBytes),
+		frames:      newBudget(config.Limits.BufferedBytes),
+		decoding:    newBudget(config.Limits.BufferedBytes / 4),
 		ready:       make(chan struct{}),
 		probeWanted: make(chan struct{}, 1),
 		sessions:    map[*session]struct{}{},

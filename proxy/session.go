@@ -36,7 +36,8 @@ type session struct {
 	upstream      *brokerConn
 	call          call
 	frame         frame
-	claim         claim
+	frameClaim    claim
+	decodingClaim claim
 	login         loginState
 	formatter     *kmsg.RequestFormatter
 	clientID      string
@@ -56,9 +57,7 @@ func newSession(server *Server, conn net.Conn, node int32) *session {
 	s.ctx, s.end = context.WithCancelCause(context.Background())
 	s.client = newEndpoint(conn, false, s.limits, &server.counters.bytesToClients)
 	s.requests.src = s.client
-	s.claim.evict = func() {
-		s.abort(clientFault(stalled, "a large request stalled while others waited for memory (limits.buffered_bytes)"))
-	}
+	s.frameClaim.evict, s.decodingClaim.evict = s.evict, s.evict
 	return s
 }
 
@@ -68,6 +67,7 @@ func (s *session) run() {
 		if err = s.requests.await(); err == nil {
 			err = s.serveRequest()
 			s.releaseFrame()
+			s.server.decoding.release(&s.decodingClaim)
 		}
 	}
 	s.close(err)

@@ -58,7 +58,7 @@ func (s *Server) Status() Status {
 		Missing:             s.missing.list(rules.Policy),
 		Connections:         open,
 		AcceptedConnections: c.accepted.Load(),
-		BufferedBytes:       s.budget.inUse(),
+		BufferedBytes:       s.frames.inUse(),
 		BytesToKafka:        c.bytesToKafka.Load(),
 		BytesToClients:      c.bytesToClients.Load(),
 		Decisions:           map[Decision]uint64{},

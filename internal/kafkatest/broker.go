@@ -40,6 +40,7 @@ type Broker struct {
 	mu      sync.Mutex
 	handler Handler
 	seen    []Request
+	forgets bool
 	conns   map[net.Conn]bool
 }
 
@@ -94,6 +95,13 @@ func (b *Broker) TakeRequests() []Request {
 	return seen
 }
 
+// Forget stops the broker from keeping requests, of which a flood brings too many.
+func (b *Broker) Forget() {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.seen, b.forgets = nil, true
+}
+
 // Connections counts the open ones.
 func (b *Broker) Connections() int {
 	b.mu.Lock()
@@ -142,10 +150,12 @@ func (b *Broker) serve(conn net.Conn) {
 		if err != nil {
 			return
 		}
-		req, ok := parseRequest(frame)
+		req, ok := ParseRequest(frame)
 		req.Conn = conn
 		b.mu.Lock()
-		b.seen = append(b.seen, req)
+		if !b.forgets {
+			b.seen = append(b.seen, req)
+		}
 		handler := b.handler
 		b.mu.Unlock()
 		if !ok {
@@ -159,8 +169,8 @@ func (b *Broker) serve(conn net.Conn) {
 	}
 }
 
-// parseRequest leaves Request nil if the frame is not one.
-func parseRequest(frame []byte) (Request, bool) {
+// ParseRequest reads a whole frame. It leaves Request nil if the frame is not one.
+func ParseRequest(frame []byte) (Request, bool) {
 	r := kbin.Reader{Src: frame[4:]}
 	key, version := r.Int16(), r.Int16()
 	parsed := Request{Frame: frame, Correlation: r.Int32(), ClientID: r.NullableString()}
@@ -189,9 +199,9 @@ func ReadFrame(from io.Reader) ([]byte, error) {
 	if size > 100<<20 { // as a real broker
 		return nil, io.ErrShortBuffer
 	}
-	frame = append(frame, make([]byte, size)...)
-	_, err := io.ReadFull(from, frame[4:])
-	return frame, err
+	whole := make([]byte, 4+size)
+	_, err := io.ReadFull(from, whole[copy(whole, frame):])
+	return whole, err
 }
 
 // EncodeResponse returns the whole frame of a response.

@@ -47,6 +47,16 @@ func (c *Client) SendBytes(data []byte) {
 	}
 }
 
+// Offer writes data in the background, to a peer that may not take it all.
+func (c *Client) Offer(data []byte) {
+	done := make(chan struct{})
+	go func() {
+		defer close(done)
+		_, _ = c.Write(data)
+	}()
+	c.t.Cleanup(func() { _ = c.Close(); <-done })
+}
+
 // Send writes a request and returns its correlation id.
 func (c *Client) Send(req kmsg.Request) int32 {
 	c.t.Helper()
@@ -79,14 +89,20 @@ func (c *Client) Receive(req kmsg.Request, correlation int32) kmsg.Response {
 	if got := int32(binary.BigEndian.Uint32(frame[4:])); got != correlation {
 		c.t.Fatalf("got the answer to request %d, want %d", got, correlation)
 	}
+	resp, err := ParseResponse(req, frame)
+	if err != nil {
+		c.t.Fatalf("%s v%d: %v", kmsg.NameForKey(req.Key()), req.GetVersion(), err)
+	}
+	return resp
+}
+
+// ParseResponse reads the whole frame that answers req.
+func ParseResponse(req kmsg.Request, frame []byte) (kmsg.Response, error) {
 	resp, r := req.ResponseKind(), kbin.Reader{Src: frame[8:]}
 	if hasHeaderTags(resp) {
 		kmsg.SkipTags(&r)
 	}
-	if err := resp.ReadFrom(r.Src); err != nil {
-		c.t.Fatalf("%s v%d: %v", kmsg.NameForKey(req.Key()), req.GetVersion(), err)
-	}
-	return resp
+	return resp, resp.ReadFrom(r.Src)
 }
 
 // Do makes one round trip.
