@@ -25,8 +25,11 @@ func (c *Config) RequireBrokers() error {
 	return nil
 }
 
-// CheckServing holds the further conditions for opening ports.
-func (c *Config) CheckServing() error {
+// CheckServing holds the further conditions for running the sidecar.
+func (c *Config) CheckServing() error { return errors.Join(c.CheckPorts(), c.RequireBrokers()) }
+
+// CheckPorts holds the conditions for opening the Kafka ports.
+func (c *Config) CheckPorts() error {
 	host, port, _ := splitAddress(c.Listen.Address)
 	isSelf := func(broker string) bool {
 		brokerHost, brokerPort, _ := splitAddress(broker)
@@ -41,7 +44,7 @@ func (c *Config) CheckServing() error {
 	case slices.ContainsFunc(c.Kafka.Brokers, isSelf):
 		return c.invalid("kafka.brokers", "the real cluster, not topicgate's own listen.address")
 	}
-	return c.RequireBrokers()
+	return nil
 }
 
 func (c *Config) has(key string) bool { return c.values[key].Text != "" }

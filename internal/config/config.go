@@ -65,9 +65,10 @@ type Config struct {
 
 // Value is one setting as it was given.
 type Value struct {
-	Key, Text string
+	Key  string `json:"key"`
+	Text string `json:"value"`
 	// Source is the flag, variable or file that gave it; empty for a default.
-	Source string
+	Source string `json:"source"`
 }
 
 // Sources say where to find settings, beside the environment.

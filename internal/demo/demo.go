@@ -57,12 +57,10 @@ func Run(ctx context.Context, stdout, stderr io.Writer, keep bool) (err error) {
 		}
 		return fmt.Errorf("the demo went wrong: %w", err)
 	}
-	out.Line()
-	out.Line(screen.Bold.Of("The audit log"))
+	out.Heading("The audit log")
 	trail.showFromNowOn()
 	if keep {
-		out.Line()
-		out.Line(screen.Bold.Of("Still running; Ctrl-C ends it. Audit lines appear here as you try:"))
+		out.Heading("Still running; Ctrl-C ends it. Audit lines appear here as you try:")
 		out.Printf("  kcat -b %s -L", gate.Addr())
 		out.Printf("  echo hello | kcat -b %s -P -t %s1", gate.Addr(), pool)
 		out.Printf("  echo hello | kcat -b %s -P -t orders", gate.Addr())

@@ -76,8 +76,7 @@ func tell(ctx context.Context, out *screen.Screen, kafkaAddress, gateAddress str
 }
 
 func chapter(ctx context.Context, out *screen.Screen, title string, steps []step) error {
-	out.Line()
-	out.Line(screen.Bold.Of(title))
+	out.Heading(title)
 	for _, s := range steps {
 		result, err := s.do(ctx)
 		if err != nil {

@@ -112,3 +112,17 @@ func (s *Screen) Table(indent string, rows [][]Cell) {
 		s.Line(cells...)
 	}
 }
+
+// Heading starts a section.
+func (s *Screen) Heading(title string) {
+	s.Line()
+	s.Line(Bold.Of(title))
+}
+
+// Count puts a number before a regular noun.
+func Count[N int | int64](n N, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}
