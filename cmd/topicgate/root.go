@@ -1,16 +1,13 @@
 package main
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
 
-	"github.com/topicgate/topicgate/internal/config"
 	"github.com/topicgate/topicgate/internal/logging"
 )
 
@@ -18,7 +15,11 @@ import (
 const (
 	exitFailure = 1
 	exitUsage   = 2
+	exitFinding = 3
 )
+
+// errFinding has no message: the result says it all.
+var errFinding = &exitError{exitFinding, errors.New("")}
 
 // An exitError carries a command's exit code. Errors without one come from
 // cobra and are about usage.
@@ -56,7 +57,9 @@ Exit codes: 0 success, 1 runtime failure, 2 bad usage or settings, 3 a finding.`
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.AddCommand(serveCommand(), demoCommand(), waitCommand(), versionCommand())
+	cobra.EnableCommandSorting = false
+	root.AddCommand(demoCommand(), planCommand(), provisionCommand(), checkCommand(), serveCommand(), waitCommand(),
+		explainCommand(), reportCommand(), versionCommand())
 	root.SetArgs(args)
 	root.SetIn(stdin)
 	root.SetOut(stdout)
@@ -81,23 +84,4 @@ Exit codes: 0 success, 1 runtime failure, 2 bad usage or settings, 3 a finding.`
 // tell writes a diagnostic for people.
 func tell(stderr io.Writer, message string) {
 	_, _ = fmt.Fprintln(stderr, "topicgate:", logging.Printable(message))
-}
-
-// policyFlags are the settings that every command with a policy takes as flags.
-var policyFlags = []string{"milvus.config_files", "milvus.version", "milvus.cluster", "milvus.dml_channels"}
-
-// takesSettings gives a command --config, the policy's flags and those of further keys.
-func takesSettings(cmd *cobra.Command, keys ...string) *cobra.Command {
-	addConfigFlag(cmd)
-	config.AddFlags(cmd.Flags(), append(keys, policyFlags...)...)
-	return cmd
-}
-
-func addConfigFlag(cmd *cobra.Command) {
-	cmd.Flags().StringP("config", "c", "", "YAML file of settings (or "+config.EnvFile+")")
-}
-
-func settingsSources(cmd *cobra.Command) config.Sources {
-	file, _ := cmd.Flags().GetString("config") // addConfigFlag defines it
-	return config.Sources{File: cmp.Or(file, os.Getenv(config.EnvFile)), Flags: cmd.Flags()}
 }

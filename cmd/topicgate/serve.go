@@ -70,6 +70,7 @@ func serve(cmd *cobra.Command, _ []string) error {
 	ctx, cancel := context.WithCancel(cmd.Context())
 	defer cancel()
 	go gate.Watch(ctx, files, reload)
+	go gate.LogMissingTopics(ctx, cluster)
 
 	log.Info("stopping", zap.Stringer("signal", <-stop), zap.Duration("delay", cfg.Shutdown.Delay))
 	go func() { <-stop; cancel() }()
