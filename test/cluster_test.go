@@ -140,5 +140,6 @@ func TestServeNamesMissingTopicsAtStartAndReportReadsItsLog(t *testing.T) {
 	report.Stdin = strings.NewReader(gate.Log.String() + gate.Audit.String() + gate.Audit.String()[:50])
 	gatetest.Finish(t, report).Expect(t, 0, "2 refusals", "milvus-0", "milvus.dml_channels: 6", "still to provision, with their ACLs "+dml1, "1 could not be read")
 	gatetest.Run(t, "report", gatetest.WriteFile(t, "empty.log", "")).Expect(t, 0, "No audit lines found")
+	gatetest.Run(t, "report", gatetest.WriteFile(t, "newer.log", `{"audit":2}`)).Expect(t, 0, "among the lines that could be read")
 	gatetest.Run(t, "report", "absent.log").Expect(t, 2, "absent.log")
 }

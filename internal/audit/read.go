@@ -103,15 +103,16 @@ var (
 func (r *Reader) readLogical(line []byte, mayBeWrapped bool) {
 	before := r.Tally
 	// A cut line runs into the next. Inside a string the quotes would be escaped.
-	for rest := line; ; {
-		at := bytes.LastIndex(rest, lineStart)
-		if at < 0 {
-			break
+	for at := bytes.Index(line, lineStart); at >= 0; {
+		text := line[at:]
+		if next := bytes.Index(text[1:], lineStart); next >= 0 {
+			text, at = text[:1+next], at+1+next
+		} else {
+			at = -1
 		}
-		if !r.decode(rest[at:]) {
+		if !r.decode(text) {
 			r.Unreadable++
 		}
-		rest = rest[:at]
 	}
 	if r.Tally != before {
 		return

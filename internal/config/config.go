@@ -3,6 +3,7 @@
 package config
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"os"
@@ -161,6 +162,9 @@ func layer(settings []Setting, from Sources) (*viper.Viper, error) {
 		return nil, fmt.Errorf("cannot read the settings file: %w", err)
 	}
 	tree, err := parseFile(from.File, data, settings)
+	if err != nil && bytes.Contains(data, []byte("\u00a0")) {
+		return nil, fmt.Errorf("%w; the file has non-breaking spaces, which YAML does not take for spaces", err)
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -130,7 +130,7 @@ func TestABadSettingIsNamedWithItsValueAndWhatIsExpected(t *testing.T) {
 		"milvus: {cluster: [a, b]}":                      "one value, not a list",
 		"milvus: {version: latest}":                      "a Milvus release",
 		"limits: {dial_timeout: 30}":                     "with its unit",
-		"limits: {produce_bytes: 64MiB}":                 `limits.buffered_bytes is "48MiB": expected at least`,
+		"limits: {produce_bytes: 64MiB}":                 `limits.buffered_bytes is "32MiB": expected at least`,
 		"limits: {request_bytes: 1TB}":                   "a size from",
 		"policy: {mode: enforcing}":                      `one of "enforce", "audit"`,
 		"policy: {allow_patterns: ['(']}":                "an RE2 expression",
@@ -149,6 +149,7 @@ func TestABadSettingIsNamedWithItsValueAndWhatIsExpected(t *testing.T) {
 		"polcy: {mode: audit}":                           "the nearest known one is policy",
 		"brokers: a:1":                                   "the nearest known one is kafka.brokers",
 		"policy: {deny: [a]}\nPolicy: {deny: [b]}":       "gate.yaml:2: policy.deny is also set on line 1",
+		"policy:\n  mode:\u00a0audit":                    "non-breaking spaces",
 		"policy: audit":                                  "expected keys here, such as policy.mode",
 		"policy:\n\tmode: audit":                         "indent with spaces",
 	} {

@@ -34,7 +34,7 @@ common:
   preCreatedTopic: {enabled: false, names: [topic1, topic2], timeticker: timetick-channel}
 `
 	for user, want := range map[string]string{
-		"# comments only\n":                                "by-dev-rootcoord-dml_0 by-dev-replicate-msg",
+		"# comments\u00a0only\n":                           "by-dev-rootcoord-dml_0 by-dev-replicate-msg",
 		"msgChannel: {chanNamePrefix: {cluster: a}}":       "a-rootcoord-dml_0 a-replicate-msg",
 		"\ufeffMSG_CHANNEL/chanNamePrefix.Cluster: a\r\n":  "a-rootcoord-dml_0 a-replicate-msg",
 		"common.chanNamePrefix: {cluster: a}":              "a-rootcoord-dml_0 a-replicate-msg",
@@ -71,7 +71,8 @@ func TestWhatMilvusCannotUseIsAnErrorWithItsFileAndKey(t *testing.T) {
 		"common.preCreatedTopic: {enabled: true, names: [a, a]}":    "each name once",
 		"rootCoord: {dmlChannelNum: 1}\nrootcoord.dmlchannelnum: 2": "picks either value by chance",
 		"minio:\n  secretAccessKey: *hunter2":                       "user.yaml: expected YAML",
-		"hunter2":                                                   "user.yaml line 1: expected YAML",
+		"a: b\nrootCoord:\n  dmlChannelNum:\u00a04":                 "user.yaml has non-breaking spaces, the first on line 3",
+		"hunter2": "user.yaml line 1: expected YAML",
 	} {
 		_, err := config.Load(withMilvus("milvus.cluster: pinned", "", user).sources())
 		expectError(t, err, want)

@@ -1,8 +1,10 @@
 package milvus
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -25,11 +27,27 @@ func normal(key string) string { return separators.Replace(strings.ToLower(key))
 
 var errorLine = regexp.MustCompile(`line \d+`)
 
+// nonBreakingSpace comes with text pasted from a web page, and is no space to YAML.
+const nonBreakingSpace = "\u00a0"
+
+// parseFile refuses a file that does not say to Milvus what it seems to say.
 func parseFile(path string, data []byte) (entries, error) {
+	found, err := parse(path, data)
+	if at := bytes.Index(data, []byte(nonBreakingSpace)); at >= 0 {
+		seeming, seemingErr := parse(path, bytes.ReplaceAll(data, []byte(nonBreakingSpace), []byte(" ")))
+		if seemingErr == nil && (err != nil || !maps.Equal(found, seeming)) {
+			return nil, fmt.Errorf("%s has non-breaking spaces, the first on line %d, which change what Milvus reads: retype them",
+				path, 1+bytes.Count(data[:at], []byte("\n")))
+		}
+	}
+	return found, err
+}
+
+func parse(path string, data []byte) (entries, error) {
 	var tree map[any]any
 	if err := yaml.Unmarshal(data, &tree); err != nil {
 		where := strings.TrimSpace(path + " " + errorLine.FindString(err.Error()))
-		return nil, fmt.Errorf("%s: expected YAML keys and values; Milvus would not start with this file", where)
+		return nil, fmt.Errorf("%s: expected YAML keys and values, indented with spaces; Milvus would not start with this file", where)
 	}
 	found := entries{}
 	return found, found.collect(path, "", tree)

@@ -76,6 +76,9 @@ func (f *Finding) title() string {
 // Show prints the report for people.
 func (r *Report) Show(out *screen.Screen) {
 	switch {
+	case r.Refusals == 0 && r.Lines.Unreadable > 0:
+		out.Line(screen.Doubt.Of("No refusals among the lines that could be read."),
+			plain(" The others are cut off, were rewritten, or are from a newer topicgate."))
 	case r.Lines.Audit == 0:
 		out.Line(screen.Doubt.Of("No audit lines found."), plain(" They are on topicgate's standard output, or in its audit.path."))
 	case r.Refusals == 0:
