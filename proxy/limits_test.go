@@ -190,26 +190,6 @@ func TestLongPollsAndIdleConnectionsAreNeverCut(t *testing.T) {
 	kt.Do[kmsg.Response](silent, large)
 }
 
-func TestAClientThatLeavesWhileItsBrokerHangsFreesItsSlot(t *testing.T) {
-	t.Parallel()
-	g, broker := startWithBroker(t)
-	broker.Handle(func(r kt.Request) kmsg.Response {
-		if r.FromProxy() {
-			return broker.Answer(r)
-		}
-		return nil
-	})
-	for _, req := range []kmsg.Request{kt.Fetch(11, dml0), kt.Metadata(4)} { // forwarded, and awaited
-		client := g.dial()
-		client.Send(req)
-		kt.Eventually(t, "the request", func() bool { return len(broker.TakeRequests()) == 1 })
-		_ = client.Close()
-	}
-	g.awaitConnections(0)
-	kt.Eventually(t, "the upstream connections to close", func() bool { return broker.Connections() == 0 })
-	equal(t, "the number of warnings", len(g.warnings()), 0)
-}
-
 func TestLimitsThatCannotWorkAreRejected(t *testing.T) {
 	for _, limits := range []proxy.Limits{{InFlight: -1}, {FrameTimeout: -1}, {BufferedBytes: 1 << 20}} {
 		if _, err := proxy.Start(proxy.Config{Brokers: []string{"127.0.0.1:1"}, Limits: limits, Listen: anyPort, Dial: dialLoopback}); err == nil {

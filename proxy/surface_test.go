@@ -58,8 +58,8 @@ func fieldSet(paths string) map[string]bool {
 // marker is a forbidden name that also fills an id exactly.
 const marker = "payroll-ledger-x"
 
-// populate gives every list of a message one entry, sets each text and id to
-// what value returns for its path, and returns the paths.
+// populate gives every list of a message one entry, raises its flags, sets each
+// text and id to what value returns for its path, and returns the paths.
 func populate(message interface{ Key() int16 }, value func(path string) string) (paths []string) {
 	var walk func(v reflect.Value, path string)
 	walk = func(v reflect.Value, path string) {
@@ -74,6 +74,8 @@ func populate(message interface{ Key() int16 }, value func(path string) string) 
 		case t.Kind() == reflect.Slice && t.Elem().Kind() != reflect.Uint8:
 			v.Set(reflect.MakeSlice(t, 1, 1))
 			walk(v.Index(0), path)
+		case t.Kind() == reflect.Bool:
+			v.SetBool(true)
 		case t.Kind() == reflect.String:
 			paths = append(paths, path)
 			v.SetString(value(path))
@@ -145,8 +147,10 @@ func TestEveryAPIAndVersionIsRefusedOrFullyHandled(t *testing.T) {
 				return k.ApiKey == key && k.MinVersion <= version && version <= k.MaxVersion
 			})
 			req, _ := populatedRequest(key, version, "")
+			g.takeVerdicts()
 			response, upstream := s.exchange(req)
 			if offered && name != "SASLHandshake v0" {
+				equal(t, name+" is advertised, and that it has ids in place of names", slices.Contains(g.takeVerdicts(), "deny illegal_name"), false)
 				equal(t, name+" is advertised, and that it is answered", response != nil, true)
 				s.checkRequestFields(name, key, version)
 				s.checkResponseFields(name, req)

@@ -1,0 +1,48 @@
+package proxy_test
+
+import (
+	"slices"
+	"testing"
+
+	"github.com/twmb/franz-go/pkg/kmsg"
+
+	kt "github.com/topicgate/topicgate/internal/kafkatest"
+)
+
+func TestAClientThatLeavesWhileItsBrokerHangsFreesItsSlot(t *testing.T) {
+	t.Parallel()
+	g, broker := startWithBroker(t)
+	broker.Handle(func(r kt.Request) kmsg.Response {
+		if r.FromProxy() {
+			return broker.Answer(r)
+		}
+		return nil
+	})
+	for _, req := range []kmsg.Request{kt.Fetch(11, dml0), kt.Metadata(4)} { // forwarded, and awaited
+		client := g.dial()
+		client.Send(req)
+		kt.Eventually(t, "the request", func() bool { return len(broker.TakeRequests()) == 1 })
+		_ = client.Close()
+	}
+	g.awaitConnections(0)
+	kt.Eventually(t, "the upstream connections to close", func() bool { return broker.Connections() == 0 })
+	equal(t, "the number of warnings", len(g.warnings()), 0)
+}
+
+func TestShutdownServesRequestsThatAreNotYetRead(t *testing.T) {
+	g, broker := startWithBroker(t)
+	_, release := holdFetches(t, broker)
+	client, slow, denied, unread := g.dial(), kt.Fetch(11, dml0), kt.Fetch(11, forbidden), kt.Produce(7, -1, nil, dml0)
+	client.Send(slow)
+	client.Send(denied) // whose answer waits, and with it all reading
+	kt.Eventually(t, "the refusal", func() bool { return slices.Contains(g.takeVerdicts(), "deny not_in_scheme "+forbidden) })
+	client.Send(unread)
+
+	result := g.beginShutdown(t.Context())
+	release()
+	for i, req := range []kmsg.Request{slow, denied, unread} {
+		client.Receive(req, int32(i+1))
+	}
+	client.ExpectClose()
+	equal(t, "the result", <-result, nil)
+}
