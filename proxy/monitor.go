@@ -2,10 +2,8 @@ package proxy
 
 import (
 	"context"
-	"fmt"
 	"time"
 
-	"github.com/twmb/franz-go/pkg/kmsg"
 	"go.uber.org/zap"
 )
 
@@ -19,7 +17,7 @@ const (
 func (s *Server) monitor(ctx context.Context) {
 	retryDelay := minProbeDelay
 	for {
-		err := s.probe(ctx)
+		err := s.probe(ctx, s.rewriteBrokers)
 		if ctx.Err() != nil {
 			return
 		}
@@ -64,31 +62,4 @@ func (s *Server) probeSoon() {
 	case s.probeWanted <- struct{}{}:
 	default:
 	}
-}
-
-// probe connects anew each time, so it also finds out about expired credentials.
-func (s *Server) probe(ctx context.Context) error {
-	conn, err := firstToOpen(ctx, s.bootstrapAddresses(), func(ctx context.Context, address string) (*brokerConn, error) {
-		return s.open(ctx, address, s.discover)
-	})
-	if err == nil {
-		conn.close()
-	}
-	return err
-}
-
-func (s *Server) discover(ctx context.Context, b *brokerConn) error {
-	if err := s.introduce(ctx, b); err != nil || s.config.PassthroughSASL {
-		return err // without credentials the proxy can learn no more
-	}
-	resp, err := ask[*kmsg.MetadataResponse](b.ask, lookupRequest())
-	switch {
-	case isFault(err, disconnected) && s.config.SASL == nil:
-		return fmt.Errorf("%w; it seems to expect a login: set kafka.sasl.mechanism", err)
-	case err != nil:
-		return err
-	case len(resp.Brokers) == 0:
-		return brokerFault(dialFailed, "the cluster lists no brokers yet")
-	}
-	return s.rewriteBrokers(resp)
 }

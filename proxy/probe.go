@@ -27,11 +27,11 @@ func Probe(ctx context.Context, config Config) error {
 		return err
 	}
 	s := &Server{config: config}
-	return s.probeWith(ctx, func(*kmsg.MetadataResponse) error { return nil })
+	return s.probe(ctx, func(*kmsg.MetadataResponse) error { return nil })
 }
 
-// probeWith connects anew each time, so it also finds out about expired credentials.
-func (s *Server) probeWith(ctx context.Context, learn func(*kmsg.MetadataResponse) error) error {
+// probe connects anew each time, so it also finds out about expired credentials.
+func (s *Server) probe(ctx context.Context, learn func(*kmsg.MetadataResponse) error) error {
 	discover := func(ctx context.Context, b *brokerConn) error {
 		if err := s.introduce(ctx, b); err != nil || s.config.PassthroughSASL {
 			return err // without credentials the proxy can learn no more
