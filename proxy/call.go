@@ -47,7 +47,7 @@ func (c *call) checkSize() error {
 // forward sends req upstream, and has the response streamed back unread.
 func (c *call) forward(req kmsg.Request) error { return c.send(req, nil) }
 
-func (c *call) send(req kmsg.Request, intercept func(*pipe, int) error) error {
+func (c *call) send(req kmsg.Request, intercept interceptor) error {
 	data, err := encodeRequest(c.formatter, req, c.correlation)
 	if err != nil {
 		return err
@@ -60,14 +60,14 @@ func (c *call) send(req kmsg.Request, intercept func(*pipe, int) error) error {
 
 // ask sends req upstream and returns the response, which the client does not see.
 func (c *call) ask(req kmsg.Request) (kmsg.Response, error) {
-	return c.answerTo(req, func(intercept func(*pipe, int) error) error { return c.send(req, intercept) })
+	return c.askWith(req, c.send, takeResponse)
 }
 
-// answerTo is ask for a request that the caller sends in its own way.
-func (c *call) answerTo(req kmsg.Request, send func(intercept func(*pipe, int) error) error) (kmsg.Response, error) {
+// askWith is ask for a caller that sends the request, or takes in the response, in its own way.
+func (c *call) askWith(req kmsg.Request, send func(kmsg.Request, interceptor) error, take func(*pipe, int) ([]byte, error)) (kmsg.Response, error) {
 	var data []byte
-	err := send(func(responses *pipe, size int) (err error) {
-		data, err = takeResponse(responses, size)
+	err := send(req, func(responses *pipe, size int) (err error) {
+		data, err = take(responses, size)
 		return err
 	})
 	if err != nil {

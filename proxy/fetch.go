@@ -56,7 +56,7 @@ func refuseFetch(t kmsg.FetchRequestTopic, code int16) kmsg.FetchResponseTopic {
 
 // mergeIntoFetch returns an interceptor that puts the topics of refusals at
 // the front of the broker's response, so that its records can still be streamed.
-func mergeIntoFetch(refusals *kmsg.FetchResponse) (func(*pipe, int) error, error) {
+func mergeIntoFetch(refusals *kmsg.FetchResponse) (interceptor, error) {
 	encoded, err := encodeResponse(refusals, 0)
 	if err != nil {
 		return nil, err

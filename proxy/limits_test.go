@@ -72,7 +72,7 @@ func TestADecodedResponseIsServedAtTheLimitAndRefusedPastIt(t *testing.T) {
 	kt.Do[kmsg.Response](client, &kmsg.OffsetFetchRequest{})
 	client.Send(&kmsg.OffsetFetchRequest{})
 	client.ExpectClose()
-	g.awaitWarning("2001 bytes, over the limit of 2000; if that is meant, raise limits.response_bytes")
+	g.awaitWarning("2001 bytes or more to decode, over the limit of 2000; if that is meant, raise limits.response_bytes")
 }
 
 func TestTheRefusalsOfAProduceAreBoundedLikeOtherRequests(t *testing.T) {

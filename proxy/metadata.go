@@ -30,7 +30,11 @@ func (c *call) metadata(req *kmsg.MetadataRequest) error {
 
 	lookup := *req
 	lookup.Version, lookup.AllowAutoTopicCreation, lookup.Topics = max(req.Version, noCreateVersion), false, metadataTopics(names)
-	resp, err := ask[*kmsg.MetadataResponse](c.ask, &lookup)
+	asker := c.ask
+	if all && c.rules.enforcing() {
+		asker = c.listTopics
+	}
+	resp, err := ask[*kmsg.MetadataResponse](asker, &lookup)
 	if err != nil {
 		return err
 	}

@@ -83,13 +83,13 @@ func (c *call) produceInPart(w produceWalk, cuts []stretch, refusals []kmsg.Prod
 	}
 	if anyAdmitted {
 		var err error
-		resp, err = c.answerTo(req, func(intercept func(*pipe, int) error) error {
+		resp, err = c.askWith(req, func(_ kmsg.Request, intercept interceptor) error {
 			if err := c.expect(expectation{c.correlation, intercept}); err != nil {
 				return err
 			}
 			defer c.releaseFrame()
 			return c.insertWithout(w, cuts)
-		})
+		}, takeResponse)
 		if err != nil {
 			return err
 		}

@@ -18,9 +18,11 @@ var (
 // An expectation is a response that the broker owes.
 type expectation struct {
 	correlation int32
-	// intercept, if set, consumes the response in place of streaming it.
-	intercept func(responses *pipe, size int) error
+	intercept   interceptor // nil has the response streamed
 }
+
+// An interceptor consumes a response, whose whole frame has size bytes.
+type interceptor func(responses *pipe, size int) error
 
 // expect must precede the request's last byte going upstream.
 func (s *session) expect(e expectation) error {
@@ -147,9 +149,16 @@ func readResponseHeader(responses *pipe, correlation int32) (int, error) {
 
 // takeResponse consumes a response that is to be decoded.
 func takeResponse(responses *pipe, size int) ([]byte, error) {
-	if limit := responses.src.limits.ResponseBytes; size-sizeLen > limit {
-		return nil, brokerFault(overLimit, "the broker announces a response of %d bytes, over the limit of %d; "+
-			"if that is meant, raise limits.response_bytes", size-sizeLen, limit)
+	if err := checkResponseSize(size, responses.src.limits); err != nil {
+		return nil, err
 	}
 	return responses.takeAll(size)
+}
+
+func checkResponseSize(size int, limits *Limits) error {
+	if size-sizeLen > limits.ResponseBytes {
+		return brokerFault(overLimit, "the broker's response has %d bytes or more to decode, over the limit of %d; "+
+			"if that is meant, raise limits.response_bytes", size-sizeLen, limits.ResponseBytes)
+	}
+	return nil
 }

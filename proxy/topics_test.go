@@ -183,3 +183,16 @@ func TestNewRulesApplyToOpenConnections(t *testing.T) {
 	g.SetRules(proxy.Rules{})
 	equal(t, "the code with no policy", code(), 29)
 }
+
+func TestAListingMayBeFarLargerThanWhatIsDecoded(t *testing.T) {
+	g, broker := startWithBroker(t, limited(proxy.Limits{ResponseBytes: 1000}))
+	broker.HandleKey(kmsg.Metadata, func(r kt.Request) kmsg.Response {
+		resp := broker.Answer(r).(*kmsg.MetadataResponse)
+		others := slices.Repeat([]kmsg.MetadataResponseTopic{kt.Topic(forbidden, 0)}, 5000)
+		resp.Topics = slices.Concat(others, []kmsg.MetadataResponseTopic{kt.Topic(dml0, 0)}, others)
+		return resp
+	})
+	for version := range int16(10) {
+		equal(t, "the listing", listing(kt.Do[*kmsg.MetadataResponse](g.dial(), kt.Metadata(version))), dml0+":0")
+	}
+}

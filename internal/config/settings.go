@@ -83,7 +83,7 @@ func (c *Config) settings() []Setting {
 
 		row("limits.produce_bytes", showSize(limit.ProduceBytes), size(&limits.ProduceBytes), "size of a Produce request"),
 		row("limits.request_bytes", showSize(limit.RequestBytes), size(&limits.RequestBytes), "size of any other request"),
-		row("limits.response_bytes", showSize(limit.ResponseBytes), size(&limits.ResponseBytes), "size of a response that is decoded, such as Metadata"),
+		row("limits.response_bytes", showSize(limit.ResponseBytes), size(&limits.ResponseBytes), "size of a response that is decoded; of a listing in enforce mode, only the topics in policy count"),
 		row("limits.buffered_bytes", showSize(limit.BufferedBytes), size(&limits.BufferedBytes), "large requests held at once, over all connections"),
 		row("limits.topics", itoa(limit.Topics), count(&limits.Topics), "topics in one request"),
 		row("limits.partitions", itoa(limit.Partitions), count(&limits.Partitions), "partitions and other list entries in one request"),
