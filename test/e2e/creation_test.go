@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -120,16 +121,33 @@ func TestCreateTopicsReturnsTheProvisionedTopic(t *testing.T) {
 	gate.AwaitAudit(t, rig.AuditLine{Verdict: "broker_denied", Topic: withoutACL, API: "CreateTopics"})
 }
 
-// requireSameTopics allows for auto-creation being asynchronous. A broker passes creations on in order,
-// so once a marker that it was asked for last has appeared, any earlier topic has too.
 func requireSameTopics(t *testing.T, kafka *rig.Cluster, before map[string]int) {
+	t.Helper()
+	require.Equal(t, before, settledTopics(t, kafka), "the cluster's topics")
+}
+
+// requireOnlyTopics looks only under a prefix, so it may run beside other tests.
+func requireOnlyTopics(t *testing.T, kafka *rig.Cluster, p prefix, want ...string) {
+	t.Helper()
+	var got []string
+	for topic := range settledTopics(t, kafka) {
+		if strings.HasPrefix(topic, string(p)) {
+			got = append(got, topic)
+		}
+	}
+	require.ElementsMatch(t, want, got, "the topics under %s", p)
+}
+
+// settledTopics allows for auto-creation being asynchronous. A broker passes creations on in order,
+// so once a marker that it was asked for last has appeared, any earlier topic has too.
+func settledTopics(t *testing.T, kafka *rig.Cluster) map[string]int {
 	t.Helper()
 	marker := newPrefix().name("marker")
 	rig.Dial(t, kafka.Addr(), rig.Admin).Do(t, rig.AutoCreate(marker))
 	kafka.AwaitTopics(t, marker)
-	after := kafka.Topics(t)
-	delete(after, marker)
-	require.Equal(t, before, after, "the cluster's topics")
+	topics := kafka.Topics(t)
+	delete(topics, marker)
+	return topics
 }
 
 func createOne(t *testing.T, conn *rig.Conn, version int16, topic string) kmsg.CreateTopicsResponseTopic {

@@ -29,12 +29,19 @@ var (
 	tlsPort    = rig.Listener{Name: "TLS", TLS: authority}
 	mutualPort = rig.Listener{Name: "MUTUAL", TLS: authority, Mutual: true}
 	loginPort  = rig.Listener{Name: "LOGIN", TLS: authority, SASL: true}
+	scramPort  = rig.Listener{Name: "SCRAM", SASL: true}
 	briefPort  = rig.Listener{Name: "BRIEF", SASL: true, SessionLifetime: 4 * time.Second}
 
 	sharedKafka = rig.SharedCluster(rig.Options{
 		Users:     []rig.User{tenant, privileged},
-		Listeners: []rig.Listener{openPort, tlsPort, mutualPort, loginPort, briefPort},
+		Listeners: []rig.Listener{openPort, tlsPort, mutualPort, loginPort, scramPort, briefPort},
 	})
+)
+
+// The exit codes that scripts rely on.
+const (
+	exitBadUsage = 2
+	exitFinding  = 3
 )
 
 var readWrite = []kmsg.ACLOperation{kmsg.ACLOperationRead, kmsg.ACLOperationWrite}

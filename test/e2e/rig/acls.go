@@ -31,6 +31,32 @@ func GroupsUnder(prefix string) Resource {
 	return Resource{kmsg.ACLResourceTypeGroup, kmsg.ACLResourcePatternTypePrefixed, prefix}
 }
 
+// WholeCluster is the cluster itself.
+func WholeCluster() Resource {
+	return Resource{kmsg.ACLResourceTypeCluster, kmsg.ACLResourcePatternTypeLiteral, "kafka-cluster"}
+}
+
+// ACLs returns all the ACLs of a user, each as in "ALLOW READ TOPIC LITERAL name from *".
+func (c *Cluster) ACLs(t testing.TB, user User) (acls []string) {
+	t.Helper()
+	response := c.ask(t, &kmsg.DescribeACLsRequest{
+		Version:             2,
+		ResourceType:        kmsg.ACLResourceTypeAny,
+		ResourcePatternType: kmsg.ACLResourcePatternTypeAny,
+		Principal:           new(user.principal()),
+		Operation:           kmsg.ACLOperationAny,
+		PermissionType:      kmsg.ACLPermissionTypeAny,
+	}).(*kmsg.DescribeACLsResponse)
+	require.NoError(t, kerr.ErrorForCode(response.ErrorCode))
+	for _, on := range response.Resources {
+		for _, acl := range on.ACLs {
+			acls = append(acls, fmt.Sprintf("%s %s %s %s %s from %s",
+				acl.PermissionType, acl.Operation, on.ResourceType, on.ResourcePatternType, on.ResourceName, acl.Host))
+		}
+	}
+	return acls
+}
+
 // Allow grants a user some operations, and waits until every broker knows of them.
 func (c *Cluster) Allow(t testing.TB, user User, resource Resource, operations ...kmsg.ACLOperation) {
 	t.Helper()

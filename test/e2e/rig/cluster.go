@@ -18,7 +18,7 @@ import (
 // Options describe a cluster. The zero value is one broker with auto-creation on,
 // SASL PLAIN and the standard authorizer, which knows only Admin.
 type Options struct {
-	Version    string // of Kafka; default KafkaVersion
+	Version    string // of Kafka; default $E2E_KAFKA_VERSION, else KafkaVersion
 	Brokers    int    // default 1
 	Users      []User
 	Listeners  []Listener        // beside CLIENT, up to six
@@ -28,6 +28,8 @@ type Options struct {
 // A Cluster is a running Apache Kafka in KRaft mode.
 type Cluster struct {
 	Brokers []*Broker // with ids from 1
+
+	major int
 }
 
 // StartCluster starts a cluster that lives as long as the test.
@@ -55,6 +57,9 @@ func SharedCluster(options Options) func(testing.TB) *Cluster {
 
 // Addr returns an address to bootstrap from.
 func (c *Cluster) Addr() string { return c.running()[0].Addr() }
+
+// Major returns the first number of the cluster's Kafka version.
+func (c *Cluster) Major() int { return c.major }
 
 // Broker returns the broker with an id.
 func (c *Cluster) Broker(id int32) *Broker { return c.Brokers[id-1] }
@@ -93,11 +98,14 @@ func startCluster(options Options) (*Cluster, error) {
 }
 
 func newCluster(options Options) (*Cluster, error) {
-	jars, err := fetchRelease(cmp.Or(options.Version, KafkaVersion))
+	c, version := new(Cluster), cmp.Or(options.Version, os.Getenv(versionVariable), KafkaVersion)
+	if _, err := fmt.Sscanf(version, "%d.", &c.major); err != nil {
+		return nil, fmt.Errorf("%q is no version of Kafka: %w", version, err)
+	}
+	jars, err := fetchRelease(version)
 	if err != nil {
 		return nil, err
 	}
-	c := new(Cluster)
 	for i := range cmp.Or(options.Brokers, 1) {
 		b := &Broker{ID: int32(i + 1), release: jars, listeners: options.Listeners}
 		if b.dir, err = os.MkdirTemp(runDir, "broker-"); err != nil {

@@ -12,6 +12,7 @@
 //	}
 //
 // It needs Java 17 and, until Kafka's jars are in the user's cache directory, Maven.
+// E2E_KAFKA_VERSION picks another release of Kafka, such as 3.9.1.
 // Everything listens on loopback.
 package rig
 

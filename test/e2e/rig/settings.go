@@ -2,12 +2,21 @@ package rig
 
 import (
 	"encoding/json"
+	"maps"
 	"os"
 	"strings"
 )
 
 // Settings are topicgate's settings by their dotted keys, such as "milvus.cluster".
 type Settings map[string]any
+
+// With returns a copy with some changes.
+func (s Settings) With(changes Settings) Settings {
+	merged := Settings{}
+	maps.Copy(merged, s)
+	maps.Copy(merged, changes)
+	return merged
+}
 
 // writeFile nests the settings as a user would, and writes them in the subset of YAML that is JSON.
 func (s Settings) writeFile(path string) error {

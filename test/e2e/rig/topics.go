@@ -18,10 +18,18 @@ func (c *Cluster) CreateTopics(t testing.TB, topics ...string) {
 // CreatePartitionedTopics is CreateTopics with any number of partitions.
 func (c *Cluster) CreatePartitionedTopics(t testing.TB, partitions int32, topics ...string) {
 	t.Helper()
+	c.CreateConfiguredTopics(t, partitions, map[string]string{"max.message.bytes": "10485760"}, topics...)
+}
+
+// CreateConfiguredTopics creates topics that differ from the broker's defaults only in configs.
+func (c *Cluster) CreateConfiguredTopics(t testing.TB, partitions int32, configs map[string]string, topics ...string) {
+	t.Helper()
 	request := Create(partitions, topics...)
 	for i := range request.Topics {
 		request.Topics[i].ReplicationFactor = int16(c.replicas())
-		request.Topics[i].Configs = []kmsg.CreateTopicsRequestTopicConfig{{Name: "max.message.bytes", Value: new("10485760")}}
+		for name, value := range configs {
+			request.Topics[i].Configs = append(request.Topics[i].Configs, kmsg.CreateTopicsRequestTopicConfig{Name: name, Value: &value})
+		}
 	}
 	for _, topic := range c.ask(t, request).(*kmsg.CreateTopicsResponse).Topics {
 		require.NoError(t, kerr.ErrorForCode(topic.ErrorCode), "creating %s", topic.Topic)
