@@ -82,6 +82,7 @@ func (s *session) keepLoggedIn() error {
 	if time.Until(b.renewAt) > 0 {
 		return nil
 	}
+	defer s.noteDelay(time.Now())
 	ctx, cancel := context.WithTimeoutCause(s.ctx, s.limits.LoginTimeout, loginTimedOut(s.limits))
 	defer cancel()
 	defer context.AfterFunc(ctx, func() { s.end(context.Cause(ctx)) })()

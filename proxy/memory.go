@@ -1,6 +1,9 @@
 package proxy
 
-import "fmt"
+import (
+	"fmt"
+	"time"
+)
 
 // A request draws on two budgets: on frames while it is too large for one
 // buffer, and then on decoding if it is read field by field. It never asks in
@@ -27,6 +30,7 @@ func (s *session) takeFrame(size int) (*frame, error) {
 	if err := s.requests.flush(); err != nil {
 		return nil, err
 	}
+	defer s.noteDelay(time.Now())
 	for left := size; left > 0; left -= bufferSize {
 		waited, err := s.server.frames.grow(s.ctx, &s.frameClaim, 1, buffersFor(left))
 		if err != nil {

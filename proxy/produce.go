@@ -3,6 +3,7 @@ package proxy
 import (
 	"encoding/binary"
 	"errors"
+	"time"
 
 	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kmsg"
@@ -60,7 +61,7 @@ func (c *call) roomToRefuse(fieldBytes int) error {
 
 func (c *call) forwardProduce(f *frame, acks int) error {
 	if acks != 0 {
-		if err := c.expect(expectation{correlation: c.correlation}); err != nil {
+		if err := c.expectAcks(nil); err != nil {
 			return err
 		}
 	}
@@ -68,6 +69,24 @@ func (c *call) forwardProduce(f *frame, acks int) error {
 		return c.requests.pass(c.size)
 	}
 	return c.insertStretch(f, stretch{0, c.size})
+}
+
+// expectAcks drops a write that was held up here until its client gave up on
+// it. Sent now, it could land behind the client's retry and later writes.
+func (c *call) expectAcks(intercept interceptor) error {
+	if err := c.waitForAtMost(c.limits.InFlight - 1); err != nil {
+		return err
+	}
+	if c.heldUp && c.client.hungUp() {
+		return errClientLeft
+	}
+	c.heldUp = false
+	return c.expect(expectation{c.correlation, intercept})
+}
+
+// noteDelay is deferred by whatever may keep a request waiting.
+func (s *session) noteDelay(since time.Time) {
+	s.heldUp = s.heldUp || time.Since(since) > time.Second
 }
 
 func (c *call) produceInPart(w produceWalk, cuts []stretch, refusals []kmsg.ProduceResponseTopic) error {
@@ -84,7 +103,7 @@ func (c *call) produceInPart(w produceWalk, cuts []stretch, refusals []kmsg.Prod
 	if anyAdmitted {
 		var err error
 		resp, err = c.askWith(req, func(_ kmsg.Request, intercept interceptor) error {
-			if err := c.expect(expectation{c.correlation, intercept}); err != nil {
+			if err := c.expectAcks(intercept); err != nil {
 				return err
 			}
 			defer c.releaseFrame()

@@ -46,6 +46,7 @@ func (s *session) waitForAtMost(unanswered int) error {
 	if err := s.requests.flush(); err != nil {
 		return err
 	}
+	defer s.noteDelay(time.Now())
 	for !enough() {
 		select {
 		case <-s.answered:

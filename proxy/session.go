@@ -39,6 +39,7 @@ type session struct {
 	frameClaim    claim
 	decodingClaim claim
 	login         loginState
+	heldUp        bool // see expectAcks
 	formatter     *kmsg.RequestFormatter
 	clientID      string
 	nullClientID  bool
@@ -107,6 +108,7 @@ func (s *session) prepareUpstream() error {
 	if s.upstream != nil {
 		return s.keepLoggedIn()
 	}
+	defer s.noteDelay(time.Now())
 	upstream, err := s.server.connect(s.ctx, s.node)
 	if err != nil {
 		s.server.probeSoon() // the broker may have moved

@@ -1,12 +1,17 @@
 package proxy_test
 
 import (
+	"context"
+	"net"
 	"slices"
+	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/twmb/franz-go/pkg/kmsg"
 
 	kt "github.com/topicgate/topicgate/internal/kafkatest"
+	"github.com/topicgate/topicgate/proxy"
 )
 
 func TestAClientThatLeavesWhileItsBrokerHangsFreesItsSlot(t *testing.T) {
@@ -45,4 +50,24 @@ func TestShutdownServesRequestsThatAreNotYetRead(t *testing.T) {
 	}
 	client.ExpectClose()
 	equal(t, "the result", <-result, nil)
+}
+
+func TestAWriteWhoseClientGaveUpDuringADialIsNotSentLate(t *testing.T) {
+	t.Parallel()
+	var slow atomic.Bool
+	g, broker := startWithBroker(t, func(c *proxy.Config) {
+		c.Dial = func(ctx context.Context, network, address string) (net.Conn, error) {
+			if slow.Load() {
+				time.Sleep(1100 * time.Millisecond)
+			}
+			return dialLoopback(ctx, network, address)
+		}
+	})
+	slow.Store(true)
+	impatient, patient := g.dialBroker(kt.NodeID), g.dialBroker(kt.NodeID)
+	impatient.Send(kt.Produce(7, -1, []byte("given up"), dml0))
+	_ = impatient.Close()
+	kt.Do[kmsg.Response](patient, kt.Produce(7, -1, []byte("awaited"), dml0))
+	g.awaitConnections(1)
+	equal(t, "the writes upstream", len(broker.TakeRequests()), 1)
 }
