@@ -52,6 +52,7 @@ func serve(cmd *cobra.Command, _ []string) error {
 	if err = errors.Join(err, cfg.CheckServing()); err != nil {
 		return badInput(err)
 	}
+	tuneRuntime(cfg.Limits)
 	log := logging.New(cmd.ErrOrStderr(), cfg.Log.Level, cfg.Log.Format)
 	defer log.Close(500 * time.Millisecond)
 	for _, warning := range cfg.Warnings {
