@@ -89,7 +89,8 @@ func TestPlainFormWaitsAndDrains(t *testing.T) {
 	const auditFlush = 3 * time.Second
 	f := plainForm(t)
 	expect(t, f.sidecar, object{"lifecycle/postStart/exec/command": []any{"/topicgate", "wait", "--timeout", "5m"}})
-	shutdown, grace := f.load(t).Shutdown, time.Duration(at(f.pod, "terminationGracePeriodSeconds").(int))*time.Second
+	seconds := at(f.pod, "terminationGracePeriodSeconds").(int)
+	shutdown, grace := f.load(t).Shutdown, time.Duration(seconds)*time.Second
 	if shutdown.Delay == 0 || shutdown.Delay+shutdown.Timeout+auditFlush > grace {
 		t.Errorf("shutdown is %+v; want a delay, and an end within the grace period of %v", shutdown, grace)
 	}
