@@ -45,9 +45,13 @@ $(kubernetes)/bin/kube-apiserver:
 test:
 	go test -race ./...
 
-# Needs Java 17, Maven and a C compiler; it fetches and caches the rest.
+# What e2e repeats on Kafka 3. For all of it, set E2E_KAFKA_VERSION=3.9.1.
+KAFKA3_TESTS = TestNo.*Creates|TestGoingDirect|TestRefusals|TestListings|TestMilvusWorks|TestProvision
+
+# Needs Java 17, Maven, Python 3 with venv and a C compiler; it fetches and caches the rest.
 e2e:
 	cd test/e2e && go test -race -count=1 -timeout 18m ./...
+	cd test/e2e && E2E_KAFKA_VERSION=3.9.1 go test -race -count=1 -run '$(KAFKA3_TESTS)' .
 
 lint:
 	go vet ./...

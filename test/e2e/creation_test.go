@@ -54,7 +54,9 @@ func TestNoCreateTopicsVersionCreates(t *testing.T) {
 		require.Len(t, response.Topics, 2)
 		for _, topic := range response.Topics {
 			assert.Equal(t, kerr.PolicyViolation.Code, topic.ErrorCode, "v%d, %s", version, topic.Topic)
-			assert.NotEmpty(t, topic.ErrorMessage, "v%d, %s", version, topic.Topic)
+			if version > 0 { // v0, which only Kafka 3 serves, has no message
+				assert.NotEmpty(t, topic.ErrorMessage, "v%d, %s", version, topic.Topic)
+			}
 		}
 	}
 

@@ -35,13 +35,20 @@ func TestOnlyTheGateHoldsTheCredentials(t *testing.T) {
 }
 
 // Kafka 4 refuses librdkafka 1.9's SCRAM login even with the right password, so this Milvus needs the gate to log in.
+// Kafka 3 takes it.
 func TestSCRAMFailsGoingDirectAndWorksByTheGate(t *testing.T) {
 	t.Parallel()
 	pod := newPod(t, loginPort)
 	user := pod.admit(pod.user())
 	pod.kafka.SetSCRAMPassword(t, user, user.Password())
-	requireRefusedDirect(t, pod, user, "invalid credentials with SASL mechanism SCRAM-SHA-512",
-		append(overTLS(pod), "KAFKA_SECURITYPROTOCOL=SASL_SSL", "KAFKA_SASLMECHANISMS=SCRAM-SHA-512")...)
+	bySCRAM := append(overTLS(pod), "KAFKA_SECURITYPROTOCOL=SASL_SSL", "KAFKA_SASLMECHANISMS=SCRAM-SHA-512")
+	if pod.kafka.Major() >= 4 {
+		requireRefusedDirect(t, pod, user, "invalid credentials with SASL mechanism SCRAM-SHA-512", bySCRAM...)
+	} else {
+		own := pod.prefix.dml(1) // the pod's topic must stay empty
+		pod.kafka.CreateTopics(t, own)
+		write(t, milvus.Start(t, pod.broker, user, bySCRAM...).Channel(milvus.WAL, own), 1)
+	}
 
 	pod.usePassword("SCRAM-SHA-512", user, user.Password())
 	requireServedByGate(t, pod)

@@ -71,12 +71,15 @@ func TestRefusalsLookLikeKafkasOwn(t *testing.T) {
 	assert.Equal(t, []string{allowed}, topicsWithOffsets(t, rig.Dial(t, kafka.Addr(), rig.Admin), 7, group))
 }
 
+// oldestWorking corrects what brokers advertise. Kafka 4 hangs up on Produce before v3,
+// and Kafka 3 needs ZooKeeper for v0 of the offset calls.
+var oldestWorking = map[kmsg.Key]int16{kmsg.Produce: 3, kmsg.OffsetCommit: 1, kmsg.OffsetFetch: 1}
+
 func commonVersions(t *testing.T, key kmsg.Key, direct, gated *rig.Conn) []int16 {
 	t.Helper()
 	served := direct.Versions(t, key)
 	versions := slices.DeleteFunc(gated.Versions(t, key), func(version int16) bool {
-		// Kafka 4 advertises Produce from v0, for the sake of old clients, but hangs up before v3.
-		return !slices.Contains(served, version) || key == kmsg.Produce && version < 3
+		return !slices.Contains(served, version) || version < oldestWorking[key]
 	})
 	require.NotEmpty(t, versions)
 	return versions
