@@ -29,7 +29,7 @@ func (s *Server) monitor(ctx context.Context) {
 			s.log.Warn("waiting for Kafka", zap.Error(err), zap.Duration("retry_in", delay))
 		case !wasUp:
 			retryDelay = minProbeDelay
-			s.log.Info("connected to Kafka", zap.Int("brokers", len(s.brokers.addresses())))
+			s.log.Info("connected to Kafka")
 			s.markReady()
 		}
 		if !s.awaitNextProbe(ctx, delay, err == nil) {
