@@ -139,7 +139,7 @@ func (p *Plan) addACLs() {
 		p.ACLs = append(p.ACLs, ACL{"topic", "literal", p.Names(), []string{"Read", "Write", "Describe", "DescribeConfigs"},
 			"DescribeConfigs is for topicgate check"})
 	}
-	p.ACLs = append(p.ACLs, ACL{"group", "literal", []string{"*"}, []string{"Read", "Describe"}, "Milvus's group ids share no prefix"})
+	p.ACLs = append(p.ACLs, ACL{"group", "literal", []string{"*"}, []string{"Read", "Describe"}, "Milvus's group ids share no prefix; Read is for its commits"})
 	if p.options.DescribePrefix {
 		p.ACLs = append(p.ACLs, ACL{"topic", "prefixed", []string{p.policy.Scheme().Cluster + "-"}, []string{"Describe"},
 			"tells a missing topic from a missing ACL"})
