@@ -42,7 +42,7 @@ func newMilvus(t *testing.T, r release, cluster string) *milvus {
 		"log.stdout":                    "true",
 		"queryCoord.checkInterval":      "1000", // 2.2 would wait 10 s before it loads a collection
 	}
-	maps.Copy(config, r.pickKafka)
+	maps.Copy(config, r.config)
 
 	m := &milvus{python: r.python(t), dir: t.TempDir()}
 	configure := exec.Command(m.python, "testdata/configure.py", m.dir)
@@ -56,22 +56,19 @@ func newMilvus(t *testing.T, r release, cluster string) *milvus {
 
 func (m *milvus) configFile() string { return filepath.Join(m.dir, "configs", "milvus.yaml") }
 
-func (m *milvus) launch(t *testing.T) {
+func (m *milvus) start(t *testing.T) {
 	t.Helper()
 	bin := filepath.Join(m.dir, "bin")
 	cmd := exec.Command(filepath.Join(bin, "milvus"), "run", "standalone")
-	// Milvus takes any variable for a setting, so it inherits none. Its idle threads would spin, and starve the broker.
-	cmd.Env = []string{"DEPLOY_MODE=STANDALONE", "OMP_WAIT_POLICY=passive", "OPENBLAS_NUM_THREADS=1", "LD_LIBRARY_PATH=" + bin}
+	cmd.Env = []string{ // Milvus takes any variable for a setting, so it inherits none
+		"DEPLOY_MODE=STANDALONE", "LD_LIBRARY_PATH=" + bin,
+		"OMP_WAIT_POLICY=passive", "OPENBLAS_NUM_THREADS=1", // spinning threads would starve the broker
+	}
 	cmd.Dir, cmd.Stdout, cmd.Stderr = m.dir, &m.log, &m.log
 	var err error
 	m.process, err = rig.Spawn(cmd)
 	require.NoError(t, err)
 	t.Cleanup(m.process.Kill)
-}
-
-func (m *milvus) start(t *testing.T) {
-	t.Helper()
-	m.launch(t)
 	rig.Eventually(t, checkHealthy)
 }
 

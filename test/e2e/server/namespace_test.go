@@ -52,9 +52,14 @@ func furnishNamespaces() error {
 			return fmt.Errorf("%s is up, so this is no new network namespace: unset %s", found.Name, isolatedVariable)
 		}
 	}
-	// Milvus locks a pid file at a fixed path under /run.
-	if err := syscall.Mount("tmpfs", "/run", "tmpfs", 0, ""); err != nil {
-		return fmt.Errorf("mounting a private /run: %w", err)
+	// Milvus locks a pid file, and leaves notes on its processes, at fixed paths.
+	for _, dir := range []string{"/run", "/tmp/milvus"} {
+		if err := os.MkdirAll(dir, 0o755); err != nil {
+			return err
+		}
+		if err := syscall.Mount("tmpfs", dir, "tmpfs", 0, ""); err != nil {
+			return fmt.Errorf("mounting a private %s: %w", dir, err)
+		}
 	}
 	return raiseLoopback()
 }

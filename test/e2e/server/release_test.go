@@ -13,19 +13,18 @@ import (
 type release struct {
 	version  string
 	pymilvus string
-	// pickKafka makes it prefer Kafka to the queue that it embeds.
-	pickKafka milvusConfig
-	// idle are the topics that are planned for it, but that it does without as shipped.
-	idle []string
+	// config makes it prefer Kafka to the queue that it embeds.
+	config milvusConfig
 }
 
 var releases = []release{
-	{
-		version: "2.2.16", pymilvus: "2.2.17",
-		pickKafka: milvusConfig{"rocksmq.path": `""`, "pulsar.address": `""`},
-		idle:      []string{prefix + "-datacoord-timetick-channel"}, // dataNode.timetick.byRPC is on
-	},
-	{version: "2.3.5", pymilvus: "2.3.4", pickKafka: milvusConfig{"mq.type": "kafka"}},
+	{version: "2.2.16", pymilvus: "2.2.17", config: milvusConfig{
+		"rocksmq.path":   `""`,
+		"pulsar.address": `""`,
+		// As shipped it would leave the time-tick topic untouched, and so untested.
+		"dataNode.timetick.byRPC": "false",
+	}},
+	{version: "2.3.5", pymilvus: "2.3.4", config: milvusConfig{"mq.type": "kafka"}},
 }
 
 // dependencies are all that pymilvus needs. Its own bounds admit versions that it cannot import.

@@ -30,7 +30,7 @@ func testRestart(t *testing.T, r release, kafka *rig.Cluster) {
 
 	assert.Empty(t, gate.StopAndListRefusals(t))
 	assert.Equal(t, provisioned, kafka.Topics(t))
-	assert.ElementsMatch(t, slices.Collect(maps.Keys(provisioned)), append(topicsWritten(t, gate), r.idle...),
+	assert.ElementsMatch(t, slices.Collect(maps.Keys(provisioned)), topicsWritten(t, gate),
 		"the plan must hold no more than Milvus uses")
 }
 
