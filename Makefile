@@ -13,7 +13,7 @@ sha256sum = $(shell command -v sha256sum || echo shasum -a 256)
 kubernetes_version := 1.34.3
 kubernetes := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/topicgate-ci/kubernetes-$(kubernetes_version)
 
-.PHONY: build dist image deploy-test test e2e lint
+.PHONY: build dist image deploy-test test e2e bench lint
 
 build:
 	CGO_ENABLED=0 go build -trimpath -ldflags '$(stamps)' -o bin/topicgate ./cmd/topicgate
@@ -52,6 +52,11 @@ KAFKA3_TESTS = TestNo.*Creates|TestGoingDirect|TestRefusals|TestListings|TestMil
 e2e:
 	cd test/e2e && go test -race -count=1 -timeout 18m ./...
 	cd test/e2e && E2E_KAFKA_VERSION=3.9.1 go test -race -count=1 -run '$(KAFKA3_TESTS)' .
+
+# Needs Linux, HAProxy and what e2e needs. For options: go run ./test/bench -help
+bench: build
+	go run ./test/bench $(BENCH_FLAGS)
+	cd test/e2e && E2E_TOPICGATE=$(CURDIR)/bin/topicgate go test -run '^$$' -bench . -benchtime 11x .
 
 lint:
 	go vet ./...

@@ -11,7 +11,11 @@ import (
 )
 
 // buildGate builds the checkout's topicgate, once a run, and returns the binary's path.
+// E2E_TOPICGATE names another, such as a release build for the benchmark.
 var buildGate = sync.OnceValues(func() (string, error) {
+	if binary := os.Getenv("E2E_TOPICGATE"); binary != "" {
+		return binary, nil
+	}
 	goMod, err := exec.Command("go", "env", "GOMOD").Output()
 	if err != nil {
 		return "", fmt.Errorf("locating this module: %w", err)
