@@ -10,7 +10,7 @@ import (
 type api struct {
 	key      kmsg.Key
 	min, max int16
-	serve    func(*call, *frame) error
+	serve    func(*call) error
 }
 
 // apis is everything that is served; what has no row is refused.

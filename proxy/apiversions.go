@@ -29,7 +29,10 @@ func (c *call) apiVersions(req *kmsg.ApiVersionsRequest) error {
 
 // rejectVersion answers an ApiVersions from the future as a broker does: in
 // version 0, with the range to try again in.
-func (c *call) rejectVersion(*frame) error {
+func (c *call) rejectVersion() error {
+	if _, err := c.takeRequest(); err != nil {
+		return err
+	}
 	row := c.server.apis.row(c.key)
 	return c.reply(&kmsg.ApiVersionsResponse{
 		ErrorCode: kerr.UnsupportedVersion.Code,

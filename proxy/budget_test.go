@@ -17,10 +17,17 @@ func (g *gate) awaitBuffered(atLeast int) {
 	kt.Eventually(g.t, "the budget to fill", func() bool { return g.Status().BufferedBytes >= atLeast })
 }
 
+// heldProduce has a topic behind its records, so it cannot be streamed.
+func heldProduce(size int) *kmsg.ProduceRequest {
+	req := kt.Produce(7, -1, nil, dml0, dml1)
+	req.Topics[0].Partitions[0].Records = noise(size)
+	return req
+}
+
 func TestManyLargeWritersShareTheBudget(t *testing.T) {
 	g, broker := startWithBroker(t)
 	broker.Forget()
-	req := kt.Produce(7, -1, noise(10<<20), dml0)
+	req := heldProduce(10 << 20)
 	frame := kt.Encode(req, 1)
 	broker.HandleKey(kmsg.Produce, func(r kt.Request) kmsg.Response {
 		equal(t, "that the request arrived unchanged", bytes.Equal(r.Frame, frame), true)
@@ -39,14 +46,14 @@ func TestManyLargeWritersShareTheBudget(t *testing.T) {
 
 func TestAnAnnouncedSizeCostsOneBuffer(t *testing.T) {
 	g, _ := startWithBroker(t)
-	g.dial().SendBytes(kt.Encode(kt.Produce(7, -1, make([]byte, 10<<20), dml0), 1)[:100])
+	g.dial().SendBytes(kt.Encode(heldProduce(10<<20), 1)[:1000])
 	g.awaitBuffered(1)
 	equal(t, "the buffered bytes", g.Status().BufferedBytes, 64<<10)
 }
 
 func TestStalledFramesCannotStarveAHealthyProduce(t *testing.T) {
 	g, _ := startWithBroker(t, limited(proxy.Limits{FrameTimeout: time.Hour}))
-	req := kt.Produce(7, -1, make([]byte, 10<<20), dml0)
+	req := heldProduce(10 << 20)
 	frame := kt.Encode(req, 1)
 	for range 5 {
 		g.dial().Offer(frame[:len(frame)-1])
@@ -61,7 +68,7 @@ func holdTheBudget(t *testing.T, frameTimeout time.Duration) (g *gate, req kmsg.
 	const size = 128 << 10
 	g, broker := startWithBroker(t, limited(proxy.Limits{ProduceBytes: size, RequestBytes: size, BufferedBytes: size, InFlight: 1, FrameTimeout: frameTimeout}))
 	_, release = holdFetches(t, broker)
-	req = kt.Produce(7, -1, noise(size-100), dml1)
+	req = heldProduce(size - 200)
 	g.dial().SendBytes(append(kt.Encode(kt.Fetch(11, dml0), 1), kt.Encode(req, 2)...))
 	kt.Eventually(t, "the Produce to be admitted", func() bool {
 		return g.Status().Decisions[proxy.Decision{API: "Produce", Verdict: proxy.Allow, Reason: "in_scheme"}] > 0

@@ -17,14 +17,15 @@ func newBuffer() *buffer { return buffers.Get().(*buffer) }
 
 func (b *buffer) release() { buffers.Put(b) }
 
-// readFirstByte waits for input without holding a buffer. Under TLS the rest
-// of the record is then in memory, so the short read costs no system call.
-func readFirstByte(src io.Reader) (*buffer, int, error) {
-	var first [1]byte
-	if _, err := io.ReadFull(src, first[:]); err != nil {
+// An idleReader waits for input with room for just a short frame. Under TLS the
+// rest of the record is then in memory, so the short read costs no system call.
+type idleReader struct{ start [128]byte }
+
+func (r *idleReader) readStart(src io.Reader) (*buffer, int, error) {
+	n, err := io.ReadAtLeast(src, r.start[:], 1)
+	if err != nil {
 		return nil, 0, err
 	}
 	buf := newBuffer()
-	buf[0] = first[0]
-	return buf, 1, nil
+	return buf, copy(buf[:], r.start[:n]), nil
 }

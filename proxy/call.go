@@ -15,8 +15,12 @@ type call struct {
 }
 
 // decoded adapts a handler that takes its request as kmsg decodes it.
-func decoded[R kmsg.Request](handle func(*call, R) error) func(*call, *frame) error {
-	return func(c *call, f *frame) error {
+func decoded[R kmsg.Request](handle func(*call, R) error) func(*call) error {
+	return func(c *call) error {
+		f, err := c.takeRequest()
+		if err != nil {
+			return err
+		}
 		if err := c.roomToDecode(c.size - c.bodyAt); err != nil {
 			return err
 		}
@@ -31,6 +35,15 @@ func decoded[R kmsg.Request](handle func(*call, R) error) func(*call, *frame) er
 		}
 		return handle(c, req.(R))
 	}
+}
+
+// takeRequest waits for the whole request, and for a broker to send it to.
+func (c *call) takeRequest() (*frame, error) {
+	f, err := c.takeFrame(c.size)
+	if err != nil {
+		return nil, err
+	}
+	return f, c.prepareUpstream()
 }
 
 func (c *call) checkSize() error {

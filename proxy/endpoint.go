@@ -9,7 +9,7 @@ import (
 	"time"
 )
 
-// maxWrite is how much a peer must take within one write timeout.
+// maxWrite is the most that is written within one write timeout.
 const maxWrite = 1 << 20
 
 // An endpoint is a connection to a client or a broker. One goroutine at a time
@@ -30,15 +30,24 @@ func newEndpoint(conn net.Conn, broker bool, limits *Limits, written *atomic.Uin
 	return e
 }
 
-func (e *endpoint) write(data []byte) error {
-	for len(data) > 0 {
+func (e *endpoint) write(data []byte) error { return e.send(len(data), e.writerOf(data)) }
+
+func (e *endpoint) writerOf(data []byte) func(left int) (int, error) {
+	return func(left int) (int, error) {
+		return e.writeSome(e.Conn, data[len(data)-left:][:min(left, maxWrite)])
+	}
+}
+
+// send calls step until it has written size bytes.
+func (e *endpoint) send(size int, step func(left int) (int, error)) error {
+	for size > 0 {
 		e.extendWriteDeadline()
-		n, err := e.Write(data[:min(len(data), maxWrite)])
+		n, err := step(size)
 		e.written.Add(uint64(n))
 		if err != nil {
 			return e.blame(err, "stopped reading", "limits.write_timeout", e.limits.WriteTimeout)
 		}
-		data = data[n:]
+		size -= n
 	}
 	return nil
 }

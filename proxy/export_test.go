@@ -2,7 +2,10 @@ package proxy
 
 import "time"
 
-const HangUpCheck = hangUpCheck
+const (
+	HangUpCheck = hangUpCheck
+	MaxStreams  = maxStreams
+)
 
 // Age has d pass for the timers that are too long for a test to wait for.
 func (s *Server) Age(d time.Duration) {

@@ -60,9 +60,17 @@ func (c *cursor) skip(n int) bool {
 	return !c.bad
 }
 
+// visible is skip for a field that is to be read, in a frame of which only
+// the start may have arrived.
+func (c *cursor) visible(n int) bool {
+	last := len(c.parts) - 1
+	c.bad = !c.skip(n) || c.at > last*bufferSize+len(c.parts[last])
+	return !c.bad
+}
+
 // number reads a signed integer that is width bytes long.
 func (c *cursor) number(width int) int {
-	if !c.skip(width) {
+	if !c.visible(width) {
 		return 0
 	}
 	var n int32
@@ -93,7 +101,7 @@ func (c *cursor) skipNullable(length int) bool {
 // text reads a string, which is valid until the next call.
 func (c *cursor) text() []byte {
 	n := c.int16()
-	if !c.skip(n) {
+	if !c.visible(n) {
 		return nil
 	}
 	return c.appendTo(c.name[:0], c.at-n, c.at)

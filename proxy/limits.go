@@ -30,7 +30,8 @@ type Limits struct {
 
 	// DialTimeout bounds connecting to a broker, and LoginTimeout logging in.
 	DialTimeout, LoginTimeout time.Duration
-	// FrameTimeout bounds the wait for the rest of a frame that has begun.
+	// FrameTimeout bounds the wait for the rest of a frame that has begun, or
+	// for the next MiB of a larger one.
 	FrameTimeout time.Duration
 	// WriteTimeout bounds the wait for a peer that has stopped reading.
 	WriteTimeout time.Duration

@@ -41,6 +41,10 @@ func FuzzProduceWalk(f *testing.F) {
 		if exact != (err == nil) {
 			t.Fatalf("the request is exact: %v, but the walk says: %v", exact, err)
 		}
+		// The start of a frame must never pass where the whole does not.
+		if _, err := walkProduce(h, &frame{parts: [][]byte{data[:min(len(data), bufferSize)]}}, &limits); err == nil && !exact {
+			t.Fatal("the walk passes a bad request by its start")
+		}
 		if !exact {
 			return
 		}

@@ -16,12 +16,14 @@ var errStopped = errors.New("stopped between frames")
 // A pipe belongs to one goroutine; only stop may be called by others.
 type pipe struct {
 	src, dst *endpoint
+	conduits conduits
 
 	// buf[sent:passed] is due to dst, and buf[next:end] is not yet taken.
 	buf                     *buffer
 	sent, passed, next, end int
 
 	deadline    time.Time // of the current frame; zero until it has had to be waited for
+	received    int       // since the deadline was set
 	deadlineSet bool      // on the connection
 	stopping    atomic.Bool
 }
@@ -109,7 +111,6 @@ func (p *pipe) takeAll(n int) ([]byte, error) {
 	var data []byte
 	for have := 0; have < n; have = len(data) {
 		data = append(data, make([]byte, min(n-have, max(have, bufferSize)))...)
-		p.restartClock()
 		if err := p.takeInto(data[have:]); err != nil {
 			return nil, err
 		}
@@ -131,19 +132,21 @@ func (p *pipe) pass(n int) error {
 
 // stream sends on the next n bytes unread, in constant memory.
 func (p *pipe) stream(n int) error {
-	for n > 0 {
-		p.restartClock() // time spent writing to dst is not src's delay
-		if _, err := p.peek(1); err != nil {
-			return err
-		}
+	for {
 		step := min(n, p.buffered())
 		p.next += step
-		if err := p.pass(step); err != nil {
+		if err := p.pass(step); err != nil || step == n {
 			return err
 		}
-		n -= step
+		if n -= step; n >= bufferSize {
+			if spliced, err := p.splice(n); spliced {
+				return err
+			}
+		}
+		if _, err := p.peek(min(n, bufferSize)); err != nil { // so TLS records leave several to a write
+			return err
+		}
 	}
-	return nil
 }
 
 // insert sends data of the proxy's own after what has been passed.
@@ -160,7 +163,18 @@ func (p *pipe) flush() error {
 	}
 	due := p.buf[p.sent:p.passed]
 	p.sent = p.passed
-	return p.dst.write(due)
+	return p.send(len(due), p.dst.writerOf(due))
+}
+
+// send writes to dst, in time that is not src's delay.
+func (p *pipe) send(size int, step func(left int) (int, error)) error {
+	if p.deadline.IsZero() {
+		return p.dst.send(size, step)
+	}
+	start := time.Now()
+	err := p.dst.send(size, step)
+	p.excuse(time.Since(start))
+	return err
 }
 
 // rest gives the buffer back if nothing is left in it. Only await may read next.
@@ -178,40 +192,7 @@ func (p *pipe) release() {
 	p.buf, p.sent, p.passed, p.next, p.end = nil, 0, 0, 0, 0
 }
 
-// restartClock gives src a full frame timeout from its next delay on.
-func (p *pipe) restartClock() { p.deadline = time.Time{} }
-
-// excuse takes time in which src was not read off the current frame's clock.
-func (p *pipe) excuse(d time.Duration) {
-	if !p.deadline.IsZero() {
-		p.deadline = p.deadline.Add(d)
-	}
-}
-
 // read waits for more of a frame that has begun.
 func (p *pipe) read(into []byte) (int, error) {
-	if p.deadline.IsZero() {
-		p.deadline = time.Now().Add(p.src.limits.FrameTimeout)
-		p.setDeadline(p.deadline)
-	}
-	for {
-		n, err := p.src.Read(into)
-		switch {
-		case n > 0:
-			return n, nil
-		case errors.Is(err, os.ErrDeadlineExceeded) && time.Now().Before(p.deadline):
-			p.setDeadline(p.deadline) // it was excused, or stop has moved it
-		case err != nil:
-			return 0, p.readError(err)
-		}
-	}
-}
-
-func (p *pipe) setDeadline(t time.Time) {
-	p.deadlineSet = !t.IsZero()
-	_ = p.src.SetReadDeadline(t) // the read reports a closed connection
-}
-
-func (p *pipe) readError(err error) error {
-	return p.src.blame(err, "left a frame unfinished", "limits.frame_timeout", p.src.limits.FrameTimeout)
+	return p.receive(func() (int, error) { return p.src.Read(into) })
 }

@@ -17,7 +17,16 @@ var errUnacknowledged = errors.New("a Produce with acks=0 was refused")
 type stretch struct{ from, to int }
 
 // produce forwards the client's own bytes, less those of refused topics.
-func (c *call) produce(f *frame) error {
+func (c *call) produce() error {
+	if c.size > bufferSize {
+		if streamed, err := c.streamProduce(); streamed || err != nil {
+			return err
+		}
+	}
+	f, err := c.takeRequest()
+	if err != nil {
+		return err
+	}
 	w, err := walkProduce(c.header, f, c.limits)
 	if err != nil {
 		return err

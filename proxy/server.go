@@ -39,6 +39,8 @@ type Server struct {
 	brokers   brokerPorts
 	frames    *budget
 	decoding  *budget
+	conduits  conduits
+	streams   atomic.Int32 // Produce requests that are being streamed
 	counters  counters
 	missing   missingTopics
 
@@ -80,6 +82,7 @@ func Start(config Config) (*Server, error) {
 	if s.bootstrap, err = config.Listen("tcp", config.Address); err != nil {
 		return nil, fmt.Errorf("cannot serve on listen.address: %w", err)
 	}
+	s.conduits = openConduits()
 	if config.PassthroughSASL {
 		s.markReady() // only a client can log in and find the brokers
 	}
@@ -113,6 +116,7 @@ func (s *Server) Shutdown(ctx context.Context) error {
 		s.stopSessions(func(late *session) { late.abort(errShutdown) })
 	})
 	s.tasks.Wait()
+	s.conduits.close()
 	if !inTime() {
 		return ctx.Err()
 	}

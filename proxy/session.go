@@ -57,7 +57,10 @@ func newSession(server *Server, conn net.Conn, node int32) *session {
 	s := &session{server: server, limits: &server.config.Limits, node: node}
 	s.ctx, s.end = context.WithCancelCause(context.Background())
 	s.client = newEndpoint(conn, false, s.limits, &server.counters.bytesToClients)
-	s.requests.src = s.client
+	if peer, ok := conn.RemoteAddr().(*net.TCPAddr); ok && peer.IP.IsLoopback() {
+		s.client.stopPacing()
+	}
+	s.requests.src, s.requests.conduits = s.client, server.conduits
 	s.frameClaim.evict, s.decodingClaim.evict = s.evict, s.evict
 	return s
 }
@@ -92,14 +95,7 @@ func (s *session) serveRequest() error {
 	if err := c.checkLogin(); err != nil {
 		return err
 	}
-	f, err := s.takeFrame(h.size)
-	if err != nil {
-		return err
-	}
-	if err := s.prepareUpstream(); err != nil {
-		return err
-	}
-	return api.serve(c, f)
+	return api.serve(c)
 }
 
 // prepareUpstream connects at the first request, so that a bare TCP probe
@@ -116,6 +112,7 @@ func (s *session) prepareUpstream() error {
 	}
 	s.upstream = upstream
 	s.requests.dst, upstream.responses.dst = upstream.endpoint, s.client
+	upstream.responses.conduits = s.server.conduits
 	s.expected = make(chan expectation, s.limits.InFlight)
 	s.answered = make(chan struct{}, 1)
 	s.relayDone = make(chan struct{})

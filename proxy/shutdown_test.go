@@ -72,7 +72,7 @@ func TestShutdownsDeadlineCutsTheRest(t *testing.T) {
 	polling, midFrame := g.dial(), g.dial()
 	polling.Send(kt.Fetch(11, dml0))
 	<-arrived
-	midFrame.SendBytes(kt.Encode(kt.Produce(7, -1, noise(200<<10), dml0), 1)[:100])
+	midFrame.SendBytes(kt.Encode(heldProduce(200<<10), 1)[:1000])
 	g.awaitBuffered(1)
 
 	ctx, expire := context.WithCancel(t.Context())

@@ -92,7 +92,7 @@ func (c *Config) settings() []Setting {
 		row("limits.broker_listeners", itoa(limit.BrokerListeners), count(&limits.BrokerListeners), "brokers that get a port"),
 		row("limits.dial_timeout", limit.DialTimeout.String(), interval(&limits.DialTimeout), "time to connect to a broker, TLS included"),
 		row("limits.login_timeout", limit.LoginTimeout.String(), interval(&limits.LoginTimeout), "time to log in to a broker"),
-		row("limits.frame_timeout", limit.FrameTimeout.String(), interval(&limits.FrameTimeout), "time for the rest of a frame that has begun"),
+		row("limits.frame_timeout", limit.FrameTimeout.String(), interval(&limits.FrameTimeout), "time for the rest of a frame that has begun, or for its next MiB"),
 		row("limits.write_timeout", limit.WriteTimeout.String(), interval(&limits.WriteTimeout), "time for a peer that has stopped reading"),
 	}
 }
