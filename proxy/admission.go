@@ -90,6 +90,13 @@ func (c *call) countKnownUse(topic []byte) bool {
 	return counter != nil
 }
 
+// forgetUse has the topic's next allowed use logged, which shows that it is back.
+func (c *call) forgetUse(topic string) {
+	c.rules.mu.Lock()
+	defer c.rules.mu.Unlock()
+	delete(c.rules.uses, use{c.key, topic, c.shortClientID})
+}
+
 // screen is admit for a request whose verdict on an allowed topic depends on
 // the broker's answer: it reports refusals only.
 func (c *call) screen(topic string) bool {

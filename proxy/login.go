@@ -73,7 +73,7 @@ func (s *session) keepLoggedIn() error {
 	if err := context.Cause(s.ctx); err != nil || b.expiresAt.IsZero() {
 		return err
 	}
-	if time.Until(b.renewAt) > 0 && time.Until(b.expiresAt) > pipelineMargin {
+	if time.Until(b.renewAt) > 0 && !b.expiresSoon() {
 		return nil
 	}
 	if err := s.settle(); err != nil {
@@ -90,6 +90,10 @@ func (s *session) keepLoggedIn() error {
 		return fmt.Errorf("re-authenticating: %w", err)
 	}
 	return nil
+}
+
+func (b *brokerConn) expiresSoon() bool {
+	return !b.expiresAt.IsZero() && time.Until(b.expiresAt) <= pipelineMargin
 }
 
 func loginTimedOut(limits *Limits) error {

@@ -7,6 +7,8 @@ import (
 
 	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kmsg"
+
+	"github.com/topicgate/topicgate/policy"
 )
 
 // noCreateVersion is the first Metadata that can say "do not create".
@@ -85,16 +87,20 @@ func (c *call) reportLookup(resp *kmsg.MetadataResponse, creating bool, exists f
 				c.record(WouldDeny, name, notProvisioned)
 				continue
 			}
-			c.record(Missing, name, notProvisioned)
-			c.server.missing.add(name, Missing)
+			c.reportAbsent(Missing, name, notProvisioned)
 		case kerr.TopicAuthorizationFailed.Code:
-			c.record(BrokerDenied, name, notAuthorized)
-			c.server.missing.add(name, BrokerDenied)
+			c.reportAbsent(BrokerDenied, name, notAuthorized)
 		default:
 			exists(name)
 			c.server.missing.remove(name)
 		}
 	}
+}
+
+func (c *call) reportAbsent(verdict Verdict, topic string, d policy.Decision) {
+	c.record(verdict, topic, d)
+	c.server.missing.add(topic, verdict)
+	c.forgetUse(topic)
 }
 
 // rewriteBrokers learns the real addresses in resp and replaces them.

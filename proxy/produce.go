@@ -86,10 +86,12 @@ func (c *call) expectAcks(intercept interceptor) error {
 	if err := c.waitForAtMost(c.limits.InFlight - 1); err != nil {
 		return err
 	}
-	if c.heldUp && c.client.hungUp() {
-		return errClientLeft
+	if c.heldUp {
+		if c.client.hungUp() {
+			return errClientLeft
+		}
+		c.heldUp = c.requests.buffered() > 0 || c.client.hasInput() // which has waited too, and may hide the close
 	}
-	c.heldUp = false
 	return c.expect(expectation{c.correlation, intercept})
 }
 

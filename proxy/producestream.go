@@ -23,12 +23,20 @@ func (c *call) streamProduce() (streamed bool, err error) {
 	if err != nil || w.topics != 1 || w.transactional {
 		return false, nil // the walk of the whole frame decides
 	}
+	if err := c.prepareUpstream(); err != nil {
+		return false, err
+	}
+	if err := c.waitForAtMost(c.limits.InFlight - 1); err != nil {
+		return false, err
+	}
+	// Only behind a whole request can it be seen whether its client is still
+	// there, and whether the login will outlast it.
+	if c.heldUp || c.upstream.expiresSoon() {
+		return false, nil
+	}
 	defer c.server.streams.Add(-1)
 	if name := w.text(); c.server.streams.Add(1) > maxStreams || !c.admitIfAllowed(name) {
 		return false, nil
-	}
-	if err := c.prepareUpstream(); err != nil {
-		return false, err
 	}
 	if w.acks != 0 {
 		if err := c.expectAcks(nil); err != nil {

@@ -64,10 +64,13 @@ func TestAWriteWhoseClientGaveUpDuringADialIsNotSentLate(t *testing.T) {
 		}
 	})
 	slow.Store(true)
-	impatient, patient := g.dialBroker(kt.NodeID), g.dialBroker(kt.NodeID)
-	impatient.Send(kt.Produce(7, -1, []byte("given up"), dml0))
-	_ = impatient.Close()
-	kt.Do[kmsg.Response](patient, kt.Produce(7, -1, []byte("awaited"), dml0))
+	for _, size := range []int{10, 512 << 10} { // the second keeps the close waiting behind its bytes
+		impatient := g.dialBroker(kt.NodeID)
+		_ = impatient.Conn.(*net.TCPConn).SetWriteBuffer(1 << 20)
+		impatient.Send(kt.Produce(7, -1, noise(size), dml0))
+		_ = impatient.Close()
+	}
+	kt.Do[kmsg.Response](g.dialBroker(kt.NodeID), kt.Produce(7, -1, noise(512<<10), dml0))
 	g.awaitConnections(1)
 	equal(t, "the writes upstream", len(broker.TakeRequests()), 1)
 }

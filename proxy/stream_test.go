@@ -117,3 +117,11 @@ func TestShutdownLetsAStreamFinish(t *testing.T) {
 	client.Receive(req, 1)
 	equal(t, "the result", <-result, nil)
 }
+
+func TestAProduceIsNotStreamedIntoALoginThatMayEndFirst(t *testing.T) {
+	broker := kt.NewBroker(t)
+	expireLogins(t, broker, 30*time.Second)
+	g := start(t, broker.Addr(), ownLogin)
+	g.dial().SendBytes(kt.Encode(kt.Produce(7, -1, noise(1<<20), dml0), 1)[:500<<10])
+	g.awaitBuffered(500 << 10)
+}

@@ -62,14 +62,16 @@ func TestMetadataOfEveryVersionAnswersByTheContract(t *testing.T) {
 
 func TestAProvisionedTopicIsNoLongerMissing(t *testing.T) {
 	g, broker := startWithBroker(t)
-	provision(broker)
 	client := g.dial()
+	kt.Do[*kmsg.MetadataResponse](client, kt.Metadata(4, dml1))
+	provision(broker)
 	kt.Do[*kmsg.MetadataResponse](client, kt.Metadata(4, dml1))
 	equal(t, "the missing topic", g.Status().Missing[0].Topic, dml1)
 
 	broker.Handle(broker.Answer)
 	equal(t, "the answer", listing(kt.Do[*kmsg.MetadataResponse](client, kt.Metadata(4, dml1))), dml1+":0")
 	equal(t, "the missing topics", len(g.Status().Missing), 0)
+	g.expectVerdicts("allow in_scheme "+dml1, "missing not_provisioned "+dml1, "allow in_scheme "+dml1)
 }
 
 func TestCreateTopicsAnswersWithWhatIsThere(t *testing.T) {
