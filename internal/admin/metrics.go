@@ -74,7 +74,7 @@ func (state collector) Collect(out chan<- prometheus.Metric) {
 	for result, n := range map[string]uint64{"success": s.Reloads, "failure": s.FailedReloads} {
 		counter("reloads_total", "Attempts to reload the policy.", float64(n), prometheus.Labels{"result": result})
 	}
-	gauge("last_reload_successful", "Zero while the files hold settings that were not applied.", oneIf(!s.ReloadFailing), nil)
+	gauge("last_reload_successful", "Zero while the last reload failed.", oneIf(!s.ReloadFailing), nil)
 	counter("audit_dropped_total", "Audit events that got no line of their own.", float64(s.AuditDropped), nil)
 	counter("log_dropped_total", "Diagnostic lines that were dropped.", float64(s.LogDropped), nil)
 }

@@ -164,6 +164,8 @@ func TestNoMistakeQuotesASecret(t *testing.T) {
 		"kafka: {sasl: {mechanism: PLAIN, username: u, password: hunter2, password_file: f}}",
 		"kafka: {sasl: {password: [hunter2, x]}}",
 		"kafka: {sasl: {password:hunter2}}",
+		"kafka: {sasl: {password: a,hunter2}}",
+		"kafka: {sasl.oauth.client_secret: a,hunter2: b}",
 		"kafka: {sasl: {pasword: hunter2}}",
 		"kafka:\n  sasl:\n    password:hunter2",
 		"kafka:\n  sasl:\n    password: *hunter2",

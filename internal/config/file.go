@@ -35,10 +35,10 @@ func readFile(path string) ([]byte, error) {
 // A fileReader turns YAML into a tree of known keys, with text as it was typed.
 // Its errors quote no value, since a slip of the hand can put a secret anywhere.
 type fileReader struct {
-	path string
-	keys []string
-	tree map[string]any
-	seen map[string]int // key to line
+	path          string
+	keys, secrets []string
+	tree          map[string]any
+	seen          map[string]int // key to line
 }
 
 var (
@@ -49,7 +49,9 @@ var (
 func parseFile(path string, data []byte, settings []Setting) (map[string]any, error) {
 	r := fileReader{path: path, tree: map[string]any{}, seen: map[string]int{}}
 	for _, s := range settings {
-		r.keys = append(r.keys, s.Key)
+		if r.keys = append(r.keys, s.Key); s.secret {
+			r.secrets = append(r.secrets, s.Key)
+		}
 	}
 	decoder := yaml.NewDecoder(bytes.NewReader(data))
 	for {
@@ -98,6 +100,8 @@ func (r *fileReader) readSection(prefix string, node *yaml.Node) error {
 			err = r.readValue(key, name, value)
 		case slices.ContainsFunc(r.keys, func(known string) bool { return strings.HasPrefix(known, key+".") }):
 			err = r.readSection(key+".", value)
+		case node.Style == yaml.FlowStyle && slices.ContainsFunc(r.secrets, func(secret string) bool { return r.seen[secret] >= node.Line }):
+			err = r.errorAt(name, "an unknown key follows a secret, and may be part of it: quote a value that holds a comma")
 		default:
 			key = prefix + keyPart.FindString(name.Value)
 			err = r.errorAt(name, "unknown key %q; the nearest known one is %s", key, nearestKey(strings.ToLower(key), r.keys))

@@ -14,8 +14,9 @@ import (
 )
 
 const (
+	withACLs     = " --acls --principal User:NAME"
 	askForTopics = "ask the Kafka team for what topicgate plan prints, or have an admin run topicgate provision"
-	askForACLs   = "ask for the ACLs that topicgate plan prints, or have an admin run topicgate provision --acls"
+	askForACLs   = "ask for the ACLs that topicgate plan prints, or have an admin run topicgate provision" + withACLs
 )
 
 // A check compares a plan with a cluster. It needs no rights beyond the plan's,
@@ -65,7 +66,7 @@ func (c *check) topic(t Topic) {
 	case errors.Is(err, kerr.UnknownTopicOrPartition):
 		c.fault(t, "missing", "missing", askForTopics)
 	case errors.Is(err, kerr.TopicAuthorizationFailed):
-		c.fault(t, "missing_or_denied", "missing, or hidden because this principal has no ACL on it", askForTopics+" --acls")
+		c.fault(t, "missing_or_denied", "missing, or hidden because this principal has no ACL on it", askForTopics+withACLs)
 	case err != nil:
 		c.fault(t, "unavailable", "not usable: "+err.Error(), "try again, and ask the Kafka team if it stays so")
 	default:

@@ -67,6 +67,6 @@ func (c *check) topicConfigs(t Topic, has map[string]string) {
 			set("retention.bytes"), t.Name)
 	}
 	if !complete {
-		c.add(Unknown, "configs", "the settings cannot be read: compaction, message size and retention are unchecked", askForACLs+", for DescribeConfigs", t.Name)
+		c.add(Unknown, "configs", "the settings cannot be read: compaction, message size and retention are unchecked", "DescribeConfigs is lacking: "+askForACLs, t.Name)
 	}
 }

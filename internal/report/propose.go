@@ -63,8 +63,8 @@ func (s *Summary) propose(open []*Finding) []Change {
 	return changes
 }
 
-// renaming proposes a new prefix if only one is asked for, and the old one has
-// not been used since.
+// renaming proposes a new prefix if only one is asked for, and the log shows no
+// use of the old one since.
 func (s *Summary) renaming(open []*Finding) (Change, bool) {
 	var first *Finding
 	channels := 0
@@ -91,7 +91,7 @@ func (s *Summary) renaming(open []*Finding) (Change, bool) {
 			return Change{}, false
 		}
 	}
-	note := "only if the new prefix is meant: it cuts off the topics under " + first.Expected
+	note := "only if the new prefix is meant: it cuts off the topics under " + first.Expected + ", whose continued use a log does not show"
 	if channels > 1 {
 		note += fmt.Sprintf(", and needs milvus.dml_channels of %d or more", channels)
 	}
