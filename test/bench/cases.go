@@ -70,14 +70,18 @@ func scaling(l *lab) error {
 	defer l.stopFrom(1)
 	small, smallErr := l.startGate(false, 16)
 	large, largeErr := l.startGate(false, 2560)
-	if err := errors.Join(smallErr, largeErr); err != nil {
+	haproxy, haproxyErr := l.startHAProxy(false, true)
+	if err := errors.Join(smallErr, largeErr, haproxyErr); err != nil {
 		return err
 	}
 	as := func(name string, r route, l load) contender { r.name = name; return contender{r, l} }
 	ticksOver := func(connections int) load { return load{requests: [][]byte{produce(200, 0)}, connections: connections} }
 	return errors.Join(
 		l.compare("scale topics in policy, pipelined over all", rate, []contender{as("16", small, pipelinedOver(16)), as("2,560", large, pipelinedOver(2560))}),
-		l.compare("scale connections, ticks in turn", latency, []contender{as("10", small, ticksOver(10)), as("1,000", small, ticksOver(1000))}),
+		l.compare("scale connections, ticks in turn", latency, []contender{
+			as("10", small, ticksOver(10)), as("1,000", small, ticksOver(1000)),
+			as("HAProxy, 10", haproxy, ticksOver(10)), as("HAProxy, 1,000", haproxy, ticksOver(1000)), // what the kernel and caches add
+		}),
 		l.compare(fmt.Sprintf("scale topics in the cluster, Metadata of all, %d partitions each", partitionsPerTopic), latency,
 			[]contender{as("5,000", small, one(listing(5000))), as("50,000", small, one(listing(50_000)))}),
 	)
