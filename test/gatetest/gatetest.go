@@ -6,9 +6,11 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"sync"
 	"testing"
@@ -33,7 +35,19 @@ func Main(m *testing.M) int {
 }
 
 // Command prepares a run of the binary.
-func Command(args ...string) *exec.Cmd { return exec.Command(binary, args...) }
+func Command(args ...string) *exec.Cmd {
+	listSources()
+	return exec.Command(binary, args...)
+}
+
+// listSources shows go test what the binary is built from. It notes the folders
+// that a running test opens, and would otherwise repeat a cached result.
+var listSources = sync.OnceFunc(func() {
+	_, self, _, _ := runtime.Caller(0)
+	for _, folder := range []string{"cmd", "internal", "policy", "proxy"} {
+		_ = filepath.WalkDir(filepath.Join(self, "../../..", folder), func(string, fs.DirEntry, error) error { return nil })
+	}
+})
 
 // Result is what a finished command left.
 type Result struct {
