@@ -83,7 +83,7 @@ func (c *call) forwardProduce(f *frame, acks int) error {
 // expectAcks drops a write that was held up here until its client gave up on
 // it. Sent now, it could land behind the client's retry and later writes.
 func (c *call) expectAcks(intercept interceptor) error {
-	if err := c.waitForAtMost(c.limits.InFlight - 1); err != nil {
+	if err := c.waitForSlot(); err != nil {
 		return err
 	}
 	if c.heldUp {

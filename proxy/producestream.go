@@ -26,7 +26,7 @@ func (c *call) streamProduce() (streamed bool, err error) {
 	if err := c.prepareUpstream(); err != nil {
 		return false, err
 	}
-	if err := c.waitForAtMost(c.limits.InFlight - 1); err != nil {
+	if err := c.waitForSlot(); err != nil {
 		return false, err
 	}
 	// Only behind a whole request can it be seen whether its client is still

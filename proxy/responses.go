@@ -26,7 +26,7 @@ type interceptor func(responses *pipe, size int) error
 
 // expect must precede the request's last byte going upstream.
 func (s *session) expect(e expectation) error {
-	if err := s.waitForAtMost(s.limits.InFlight - 1); err != nil {
+	if err := s.waitForSlot(); err != nil {
 		return err
 	}
 	s.unanswered.Add(1)
@@ -37,6 +37,9 @@ func (s *session) expect(e expectation) error {
 // settle waits until every forwarded request is answered and the answers are
 // written. Until it next forwards, the request loop may then write to the client.
 func (s *session) settle() error { return s.waitForAtMost(0) }
+
+// waitForSlot waits until one more request may be in flight.
+func (s *session) waitForSlot() error { return s.waitForAtMost(s.limits.InFlight - 1) }
 
 func (s *session) waitForAtMost(unanswered int) error {
 	enough := func() bool { return int(s.unanswered.Load()) <= unanswered }
