@@ -42,9 +42,13 @@ calls unknown. It exits 3 if it finds an error; warnings alone exit 0.`,
 	cmd.Flags().DurationVar(&options.Retention, "retention", provision.DefaultRetention, "warn of topics that keep records for less")
 
 	cmd.RunE = action(func(cmd *cobra.Command, _ []string) error {
-		cfg, plan, err := loadPlan(cmd, options)
+		cfg, err := readSettings(cmd)
 		if err != nil {
 			return err
+		}
+		plan, err := provision.NewPlan(cfg.Rules.Policy, options)
+		if err != nil {
+			return badInput(err)
 		}
 		result := checkResult{Policy: plan.Policy, Topics: len(plan.Topics), Findings: provision.Findings{}}
 		result.Findings.AddDisagreements(cfg.Disagreements)

@@ -30,17 +30,24 @@ func settingsSources(cmd *cobra.Command) config.Sources {
 
 // loadSettings is for the commands that print a result and end.
 func loadSettings(cmd *cobra.Command) (*config.Config, error) {
+	cfg, err := readSettings(cmd)
+	if err != nil {
+		return nil, err
+	}
+	for _, d := range cfg.Disagreements {
+		tell(cmd.ErrOrStderr(), d.Text)
+	}
+	return cfg, nil
+}
+
+// readSettings leaves the disagreements with Milvus's files to its caller.
+func readSettings(cmd *cobra.Command) (*config.Config, error) {
 	cfg, err := config.Load(settingsSources(cmd))
 	if err != nil {
 		return nil, badInput(err)
 	}
 	for _, warning := range cfg.Warnings {
 		tell(cmd.ErrOrStderr(), warning)
-	}
-	if cmd.Name() != "check" { // it has them among its findings
-		for _, d := range cfg.Disagreements {
-			tell(cmd.ErrOrStderr(), d.Text)
-		}
 	}
 	return cfg, nil
 }
